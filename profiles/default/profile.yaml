@@ -1,0 +1,4 @@
+# Snakemake loads this profile by itself. Options on the command line override it.
+cores: all
+scheduler: greedy  # jobs are alike, so the solver would only cost time
+rerun-incomplete: true  # safe: finished models are in the store

@@ -1,0 +1,1 @@
+"""The config: its typed definition, its loading, and its expansion into cells."""

@@ -1,0 +1,63 @@
+"""Expands an experiment into the models to train on each of its data sets."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from poolbench.config.settings import Experiment, Training
+from poolbench.files import canonical, digest
+from poolbench.pooling.registry import methods
+
+# Raise this with any change to models, training or scoring that changes a result.
+TRAINING_VERSION = 1
+BUNDLE_SIZE = 25
+
+
+class Cell(BaseModel):
+    """All that decides a model, apart from its data."""
+
+    model: str
+    pooling: str
+    options: dict[str, Any]
+    kernels: int
+    kernel_length: int
+    activation: str
+    training: Training
+    seed: int
+    pooling_source: str
+    training_version: int = TRAINING_VERSION
+
+    @property
+    def key(self) -> str:
+        return digest(canonical(self.model_dump()).encode())
+
+
+class Bundle(BaseModel):
+    """The cells of one pooling entry that one job trains."""
+
+    label: str
+    cells: list[Cell]
+
+
+def bundles(experiment: Experiment) -> dict[str, Bundle]:
+    """Bundles by name: a function of the config alone, as each cluster node works them out."""
+    named = {}
+    for label, entry in zip(experiment.labels, experiment.pooling, strict=True):
+        cells = [
+            Cell(
+                model=experiment.model,
+                pooling=entry.name,
+                options=dict(sorted(entry.options(experiment.model).items())),
+                kernels=kernels,
+                kernel_length=experiment.kernel_length,
+                activation=experiment.activation,
+                training=experiment.training,
+                seed=seed,
+                pooling_source=methods()[entry.name].source_hash,
+            )
+            for kernels in sorted(experiment.kernels)
+            for seed in sorted(experiment.seeds)
+        ]
+        for number, first in enumerate(range(0, len(cells), BUNDLE_SIZE), start=1):
+            named[f"{label}-{number}"] = Bundle(label=label, cells=cells[first:][:BUNDLE_SIZE])
+    return named

@@ -1,0 +1,67 @@
+"""The building blocks of the config's definition."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, get_args
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from poolbench.errors import InputError, unknown
+
+
+class Section(BaseModel):
+    """A mapping in the config. Unknown keys are errors; a key left empty takes its default."""
+
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        for key in given:
+            if key not in cls.model_fields:
+                raise unknown("key", key, cls.model_fields)
+        return {
+            key: value
+            for key, value in given.items()
+            if value is not None or type(None) in get_args(cls.model_fields[key].annotation)
+        }
+
+
+def lower(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def require_distinct(values: Iterable[Hashable]) -> None:
+    """Letter case does not tell names apart: they become folders, on any file system."""
+    for value, count in Counter(map(lower, values)).items():
+        if count > 1:
+            raise InputError(f"{value!r} appears {count} times.")
+
+
+def _distinct(values: list[Any]) -> list[Any]:
+    require_distinct(values)
+    return values
+
+
+def _name(text: str) -> str:
+    if not re.fullmatch(r"\w[\w .,=+()-]{0,119}", text):
+        raise InputError(
+            f"{text!r} cannot name a folder. Start with a letter or digit, and use at most "
+            "120 letters, digits, spaces and _ . , = + ( ) -"
+        )
+    return text
+
+
+T = TypeVar("T")
+Choice = Annotated[T, BeforeValidator(lower)]
+OneOrMore = Annotated[
+    list[T], Field(min_length=1), BeforeValidator(lambda v: v if isinstance(v, list) else [v])
+]
+Distinct = AfterValidator(_distinct)
+Name = Annotated[str, AfterValidator(_name)]
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
+File = Annotated[Path, AfterValidator(Path.expanduser)]

@@ -1,0 +1,86 @@
+"""Checks a config, and puts all that is wrong with it in one message."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from poolbench.config.settings import Settings
+from poolbench.errors import InputError, nearest, unknown
+
+
+def load_settings(config: dict[str, Any], files: Iterable[str | Path] = ()) -> Settings:
+    """Validate `config`, which Snakemake has merged from `files`."""
+    problems = [problem for path in files for problem in _repeated_keys(Path(path))]
+    try:
+        settings = Settings.model_validate(config)
+        problems += _missing_files(settings)
+    except ValidationError as error:
+        problems += map(_describe, error.errors())
+    if problems:
+        raise InputError("\n  ".join(["Error in the config:", *dict.fromkeys(problems)]))
+    return settings
+
+
+def _describe(error: Any) -> str:
+    kind, context = error["type"], error.get("ctx", {})
+    if kind == "value_error":
+        problem = str(context["error"])
+    elif kind == "literal_error":
+        problem = str(unknown("value", error["input"], _quoted(context["expected"])))
+    elif kind == "union_tag_invalid":
+        problem = str(unknown("format", context["tag"], _quoted(context["expected_tags"])))
+    elif kind == "missing":
+        problem = "this is missing."
+    elif kind == "too_short" and not error["input"]:
+        problem = "this list is empty."
+    elif kind == "too_long" and context["max_length"] == 0:
+        problem = "this version has none to offer. Leave the list empty."
+    elif kind in {"model_type", "dict_type", "model_attributes_type"}:
+        problem = f"should be keys with values, not {error['input']!r}."
+    elif kind in {"list_type", "tuple_type"}:
+        problem = f"should be a list in square brackets, not {error['input']!r}."
+    else:
+        problem = f"{error['msg'].removeprefix('Input ')} (found {error['input']!r})."
+    return f"{place}: {problem}" if (place := _place(error["loc"])) else problem
+
+
+def _quoted(text: str) -> list[str]:
+    return re.findall(r"'([^']*)'", text)
+
+
+def _place(location: tuple[str | int, ...]) -> str:
+    if location[:1] == ("datasets",):
+        location = location[:2] + location[3:]  # pydantic adds the format as a level
+    return "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in location).lstrip(".")
+
+
+def _missing_files(settings: Settings) -> Iterator[str]:
+    for name, definition in settings.used_datasets.items():
+        for path in definition.files():
+            if not path.is_file():
+                guess = nearest(path.name, [p.name for p in path.parent.glob("*") if p.is_file()])
+                hint = f"Did you mean {guess!r}?" if guess else f"Paths start from {Path.cwd()}."
+                yield f"datasets.{name}: there is no file {str(path)!r}. {hint}"
+
+
+def _repeated_keys(path: Path) -> Iterator[str]:
+    """YAML readers keep the last of two equal keys, which would drop a setting in silence."""
+
+    def walk(node: yaml.Node | None) -> Iterator[str]:
+        if isinstance(node, yaml.SequenceNode):
+            for child in node.value:
+                yield from walk(child)
+        elif isinstance(node, yaml.MappingNode):
+            seen = set()
+            for key, child in node.value:
+                if str(key.value) in seen:
+                    yield f"{path}, line {key.start_mark.line + 1}: {key.value!r} is set twice."
+                seen.add(str(key.value))
+                yield from walk(child)
+
+    if path.suffix in {".yaml", ".yml"} and path.is_file():
+        yield from walk(yaml.compose(path.read_bytes()))

@@ -1,0 +1,1 @@
+"""From files or a simulator to a split, encoded and audited data set."""

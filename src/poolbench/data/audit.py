@@ -1,0 +1,45 @@
+"""What a prepared data set holds, and what could flatter or spoil its scores."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from poolbench.data.dataset import SPLITS, TEST, TRAIN, VALIDATION, Dataset
+
+
+def audit(dataset: Dataset, related: pd.DataFrame) -> dict[str, Any]:
+    lengths = dataset.sequences.lengths
+    labels_per_sequence = pd.Series(dataset.labels).groupby(related["sequence"]).nunique()
+    return {
+        "fingerprint": dataset.fingerprint(),
+        "records": len(lengths),
+        "length": {
+            "min": int(lengths.min()),
+            "median": np.median(lengths),
+            "max": int(lengths.max()),
+        },
+        "splits": class_counts(dataset),
+        "duplicate_records": len(lengths) - len(labels_per_sequence),
+        "sequences_with_conflicting_labels": int((labels_per_sequence > 1).sum()),
+        "leaks": {
+            f"{SPLITS[split]}_in_{SPLITS[seen]}": _overlap(
+                related.iloc[dataset.rows(split)], related.iloc[dataset.rows(seen)]
+            )
+            for split, seen in [(VALIDATION, TRAIN), (TEST, TRAIN), (TEST, VALIDATION)]
+        },
+    }
+
+
+def class_counts(dataset: Dataset) -> dict[str, dict[str, int]]:
+    counts = np.zeros((len(SPLITS), len(dataset.classes)), int)
+    np.add.at(counts, (dataset.splits, dataset.labels), 1)
+    return pd.DataFrame(counts, SPLITS, dataset.classes).to_dict("index")
+
+
+def _overlap(records: pd.DataFrame, seen: pd.DataFrame) -> dict[str, int]:
+    shared = {way: records[way].isin(seen[way]) for way in records}
+    return {
+        "same_sequence": int(shared["sequence"].sum()),
+        "same_locus_or_shuffle": int((shared["locus"] | shared["family"]).sum()),
+    }

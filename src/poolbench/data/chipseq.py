@@ -1,0 +1,106 @@
+"""Readers for the ChIP-seq files of Zeng et al. 2016 and of DeepBind (Alipanahi et al. 2015)."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from poolbench.config.datasets import TrainAndTestFiles
+from poolbench.data.records import Records
+from poolbench.data.sequences import BLANK, encode
+from poolbench.data.text import at_line, columns, lines, words
+from poolbench.errors import InputError
+
+Row = tuple[int, str, str, str]  # line number, id, sequence, label
+
+_LABELS = {"0": 0, "false": 0, "no": 0, "1": 1, "true": 1, "yes": 1}
+
+
+def read_chipseq(source: TrainAndTestFiles) -> Records:
+    rng = np.random.default_rng([source.split.seed, 1])
+    tables: list[pd.DataFrame] = []
+    notes = {}
+    for role, path in ("train", source.train), ("test", source.test):
+        table, counts = _read(path, _zeng(path) if source.format == "zeng" else _deepbind(path))
+        if source.format == "deepbind" and table["label"].all():
+            counts["shuffles_added"] = len(table)
+            table = _with_shuffles(table, rng)
+        if table["label"].nunique() < 2:
+            raise InputError(f"{path} has only the label {table['label'][0]}; it needs 0 and 1.")
+        table["family"] += sum(map(len, tables))
+        tables.append(table.assign(held_out=role == "test"))
+        notes[role] = {"path": str(path)} | counts
+    return Records(pd.concat(tables, ignore_index=True), ["0", "1"], {"files": notes})
+
+
+def _zeng(path: Path) -> Iterator[Row]:
+    started = False
+    for number, line in lines(path):
+        fields = words(line)
+        # Lines above the first record are a title or a header.
+        started |= fields[0].startswith(">") or any(
+            re.fullmatch(r"(?i)[ACGTUN]{12,}", f) for f in fields
+        )
+        if started and len(fields) != 3:
+            raise at_line(
+                path, number, f"expected '>id SEQUENCE label', not {line.strip()[:60]!r}."
+            )
+        if started:
+            yield number, fields[0].removeprefix(">"), fields[1], fields[2]
+
+
+def _deepbind(path: Path) -> Iterator[Row]:
+    for number, row in columns(path, ["seq", "Bound"], optional=["EventID"]):
+        yield number, row.get("EventID", ""), row["seq"], row["Bound"]
+
+
+def _read(path: Path, rows: Iterator[Row]) -> tuple[pd.DataFrame, dict[str, int]]:
+    kept = []
+    counts = Counter(read=0, dropped_no_known_base=0, unknown_bases=0)
+    for number, name, text, label in rows:
+        try:
+            codes, value = encode(text), _label(label)
+        except InputError as error:
+            raise at_line(path, number, error) from None
+        blanks = codes.count(BLANK)
+        counts["read"] += 1
+        if blanks == len(codes):
+            counts["dropped_no_known_base"] += 1
+        else:
+            counts["unknown_bases"] += blanks
+            kept.append((name or f"record_{counts['read']}", codes, value))
+    if not kept:
+        raise InputError(f"{path} holds no sequences. Check the path and the format.")
+    table = pd.DataFrame(kept, columns=["id", "codes", "label"])
+    return table.assign(family=_families(table["id"].tolist())), dict(counts)
+
+
+def _label(text: str) -> int:
+    value = _LABELS.get(re.sub(r"[.,]0+$", "", text.lower()))
+    if value is None:
+        raise InputError(f"the label {text!r} should be 1 (bound) or 0 (not bound).")
+    return value
+
+
+def _families(ids: list[str]) -> list[int]:
+    """For `X_shuf`, the row of `X` or `X_peak`; for any other record, its own row."""
+    ids = [name.lower() for name in ids]
+    peaks = {name.removesuffix("_peak"): row for row, name in enumerate(ids)}
+    return [
+        peaks.get(name.removesuffix("_shuf"), row) if name.endswith("_shuf") else row
+        for row, name in enumerate(ids)
+    ]
+
+
+def _with_shuffles(peaks: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    from poolbench.data.shuffle import dinucleotide_shuffles  # Numba is slow to import
+
+    shuffles = peaks.assign(
+        id=peaks["id"].str.replace(r"(?i)_peak$", "", regex=True) + "_shuf",
+        codes=dinucleotide_shuffles(peaks["codes"].tolist(), rng),
+        label=0,
+    )
+    return pd.concat([peaks, shuffles], ignore_index=True)

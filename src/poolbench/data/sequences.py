@@ -1,0 +1,75 @@
+"""DNA as one byte a base: 0-3 for A, C, G and T, and BLANK for a base that is not known."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from poolbench.errors import InputError
+
+BLANK = 4
+UNKNOWN = "NRYSWKMBDHV-."  # IUPAC's ambiguity codes and gaps
+
+_LETTERS = ("ACGTU" + UNKNOWN).encode()
+_CODES = bytes([0, 1, 2, 3, 3] + [BLANK] * len(UNKNOWN))
+_ENCODE = bytes.maketrans(_LETTERS + _LETTERS.lower(), _CODES * 2)
+_NOT_DNA = re.compile(f"[^ACGTU{re.escape(UNKNOWN)}]", re.IGNORECASE | re.ASCII)
+_COMPLEMENT = bytes.maketrans(bytes([0, 1, 2, 3]), bytes([3, 2, 1, 0]))
+_BLANK = bytes([BLANK])
+
+
+def encode(text: str) -> bytes:
+    if found := _NOT_DNA.search(text):
+        raise InputError(
+            f"{found[0]!r} at position {found.start() + 1} of the sequence is not a DNA letter. "
+            "Use A, C, G, T or U, and N or another IUPAC code for an unknown base."
+        )
+    return text.encode().translate(_ENCODE)
+
+
+def either_strand(codes: bytes) -> bytes:
+    """A key that a sequence shares with its reverse complement."""
+    known = codes.strip(_BLANK)
+    return min(known, known[::-1].translate(_COMPLEMENT))
+
+
+@dataclass(frozen=True)
+class Sequences:
+    """Records end to end, with no padding: record i is `bases[offsets[i]:offsets[i + 1]]`."""
+
+    bases: np.ndarray
+    offsets: np.ndarray
+
+    @classmethod
+    def join(cls, records: Sequence[bytes]) -> Self:
+        # In one-hot form, blanks at the end look like padding, so a record ends before them.
+        trimmed = [codes.rstrip(_BLANK) for codes in records]
+        bases = np.frombuffer(bytearray().join(trimmed), np.uint8)
+        return cls(bases, np.cumsum([0, *map(len, trimmed)]))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    @cached_property
+    def longest(self) -> int:
+        return int(self.lengths.max(initial=1))
+
+    def batch_length(self, rows: np.ndarray) -> int:
+        """What to pad `rows` to. Few values occur, as each new shape costs a compilation."""
+        needed = max(int(self.lengths[rows].max()), 1)
+        return min(self.longest, 1 << (needed - 1).bit_length())
+
+    def one_hot(self, rows: np.ndarray | None = None) -> np.ndarray:
+        rows = np.arange(len(self)) if rows is None else rows
+        positions = np.arange(self.batch_length(rows))
+        inside = positions < self.lengths[rows, None]
+        codes = np.full(inside.shape, BLANK, np.uint8)
+        codes[inside] = self.bases[(self.offsets[rows, None] + positions)[inside]]
+        return np.eye(5, 4, dtype=np.float32)[codes]

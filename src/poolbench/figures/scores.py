@@ -1,0 +1,149 @@
+"""Test scores by pooling method, as violins or boxes with every run drawn on them."""
+
+import math
+import textwrap
+from collections.abc import Callable
+from functools import partial
+
+import matplotlib
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from poolbench.figures.style import METRIC_NAMES, STYLE, colours
+
+Shape = Callable[[Axes, np.ndarray, float, str], None]
+
+PAGE_WIDTH = 7.2  # inches: two journal columns
+MOST_PANELS = 24  # with more data sets, all share one panel
+FEWEST_FOR_A_SHAPE = 3
+WIDTH = 0.75
+MARKS = {"ok": ("o", "run"), "at_chance": ("X", "run at chance"), "diverged": ("^", "diverged run")}
+
+
+def _violin(axes: Axes, scores: np.ndarray, x: float, colour: str) -> None:
+    parts: dict = axes.violinplot([scores], [x], widths=WIDTH, showextrema=False)
+    (body,) = parts["bodies"]
+    body.set(alpha=None, facecolor=to_rgba(colour, 0.3), edgecolor=colour, linewidth=0.7)
+
+
+def _box(axes: Axes, scores: np.ndarray, x: float, colour: str) -> None:
+    line = {"color": colour, "linewidth": 0.7}
+    axes.boxplot(
+        [scores],
+        positions=[x],
+        widths=WIDTH,
+        patch_artist=True,
+        showfliers=False,
+        manage_ticks=False,
+        boxprops={"facecolor": to_rgba(colour, 0.3), "edgecolor": colour, "linewidth": 0.7},
+        whiskerprops=line,
+        capprops=line,
+        medianprops={"visible": False},
+    )
+
+
+def _runs(axes: Axes, runs: pd.DataFrame, metric: str, x: float, colour: str) -> None:
+    """Seeds go from left to right, so that paired runs sit at the same place in each method."""
+    spread = np.linspace(-0.3, 0.3, len(runs) + 2)[1:-1]
+    runs = runs.sort_values("seed", kind="stable").assign(x=x + spread)
+    size = float(np.clip(600 / len(runs), 1.5, 13))
+    for status, marked in runs.groupby("status"):
+        axes.scatter(
+            marked["x"],
+            marked[metric],
+            s=size if status == "ok" else 1.7 * size,
+            marker=MARKS[status][0],
+            color=colour,
+            edgecolor="white",
+            linewidth=size / 40,
+            zorder=4,
+            rasterized=len(runs) > 500,
+        )
+    median = runs[metric].median()
+    axes.plot(
+        [x - WIDTH / 2, x + WIDTH / 2], [median] * 2, color="0.15", lw=1, solid_capstyle="butt"
+    )
+
+
+def _panel(
+    axes: Axes, runs: pd.DataFrame, metric: str, shape: Shape, palette: dict[str, str]
+) -> None:
+    counts, stride = sorted(runs["kernels"].unique()), len(palette) + 0.8
+    for (kernels, method), cell in runs.groupby(["kernels", "pooling"]):
+        x = counts.index(kernels) * stride + list(palette).index(method)
+        scored = cell.dropna(subset=metric)
+        scores = scored[metric].to_numpy()
+        if len(scores) >= FEWEST_FOR_A_SHAPE and np.ptp(scores) > 0:
+            shape(axes, scores, x, palette[method])
+        if len(scores):
+            _runs(axes, scored, metric, x, palette[method])
+        if failed := len(cell) - len(scored):
+            place = axes.get_xaxis_transform()
+            axes.text(
+                x, 0.02, f"{failed} failed", transform=place, rotation=90, ha="center", size=7
+            )
+    axes.set_xlim(-0.7, len(counts) * stride - 1.1)
+    axes.margins(y=0.08)
+    if len(counts) > 1:
+        axes.set_xticks(np.arange(len(counts)) * stride + (len(palette) - 1) / 2, map(str, counts))
+    elif sum(map(len, palette)) <= 7 * len(palette) and max(map(len, palette)) <= 11:
+        axes.set_xticks(range(len(palette)), palette)
+    else:
+        axes.set_xticks(
+            range(len(palette)), palette, rotation=35, ha="right", rotation_mode="anchor"
+        )
+
+
+def _legend(runs: pd.DataFrame, palette: dict[str, str]) -> list[Patch | Line2D]:
+    methods = [
+        Patch(facecolor=to_rgba(colour, 0.5), edgecolor=colour, label=method)
+        for method, colour in palette.items()
+        if runs["kernels"].nunique() > 1  # else the axis names them
+    ]
+    marks = [
+        Line2D([], [], marker=marker, markersize=4.5, mew=0, ls="", color="0.4", label=label)
+        for status, (marker, label) in MARKS.items()
+        if (runs["status"] == status).any()
+    ]
+    return [*methods, *marks, Line2D([], [], color="0.15", linewidth=1, label="median")]
+
+
+@matplotlib.rc_context(STYLE)
+def plot_scores(runs: pd.DataFrame, metric: str, shape: Shape) -> Figure:
+    palette, counts = colours(runs["pooling"].unique()), runs["kernels"].unique()
+    panels = dict(list(runs.groupby("dataset", sort=False)))
+    if len(panels) > MOST_PANELS:
+        panels = {f"All {len(panels)} data sets": runs}
+
+    slots = len(counts) * (len(palette) + 0.8)
+    needed = max(2.3, 0.5 + slots * (0.2 if len(counts) > 1 else 0.42))
+    columns = max(1, min(len(panels), int(PAGE_WIDTH / needed)))
+    rows = math.ceil(len(panels) / columns)
+    width = max(needed, min(PAGE_WIDTH, 1.5 * needed * columns))
+    figure = Figure((width, 2.1 * rows + 0.7), layout="constrained")
+    for number, (title, panel) in enumerate(panels.items()):
+        axes = figure.add_subplot(rows, columns, number + 1)
+        _panel(axes, panel, metric, shape, palette)
+        axes.set_title(textwrap.fill(title, int(11 * width / columns)))
+        if number % columns == 0:
+            axes.set_ylabel(f"Test {METRIC_NAMES.get(metric, metric)}")
+    figure.supxlabel("Kernels" if len(counts) > 1 else f"Pooling ({counts[0]} kernels)")
+    handles = _legend(runs, palette)
+    per_row = int(width / (0.55 + 0.045 * max(len(str(h.get_label())) for h in handles)))
+    figure.legend(
+        handles=handles,
+        loc="outside upper center",
+        ncols=max(1, per_row),
+        handlelength=1.2,
+        columnspacing=1.2,
+        handletextpad=0.5,
+    )
+    return figure
+
+
+PLOTS = {"violin": partial(plot_scores, shape=_violin), "box": partial(plot_scores, shape=_box)}

@@ -1,0 +1,54 @@
+"""How results are hashed and written."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def canonical(value: Any) -> str:
+    """One spelling for equal settings, as Snakemake compares params by their text."""
+    return json.dumps(value, sort_keys=True)
+
+
+def digest(*parts: Any) -> str:
+    """A short hash of buffers, such as bytes or arrays."""
+    return hashlib.sha256(b"".join(hashlib.sha256(p).digest() for p in parts)).hexdigest()[:16]
+
+
+def source_hash(subpackage: str) -> str:
+    """For a rule's params: Snakemake does not see edits to the modules that a script imports."""
+    paths = sorted((Path(__file__).parent / subpackage).glob("*.py"))
+    return digest(*(path.read_bytes() for path in paths))
+
+
+def stamp(path: Path) -> list[int]:
+    """For a rule's params: Snakemake misses a file that is replaced by an older one."""
+    status = path.stat()
+    return [status.st_size, status.st_mtime_ns]
+
+
+def write_json(path: str | Path, value: Any) -> None:
+    Path(path).write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", "utf-8")
+
+
+def read_json(path: str | Path) -> Any:
+    return json.loads(Path(path).read_bytes())
+
+
+def write_table(path: str | Path, table: "pd.DataFrame") -> None:
+    """Write a TSV file. Text that a spreadsheet would run as a formula gets a leading quote."""
+    text = table.select_dtypes(exclude="number").columns
+    safe = {name: table[name].replace(r"^([=+\-@])", r"'\1", regex=True) for name in text}
+    table.assign(**safe).to_csv(path, sep="\t", index=False)
+
+
+def read_table(path: str | Path) -> "pd.DataFrame":
+    """Read `runs.tsv` or `summary.tsv`, keeping names such as `NA` or `007` as they are."""
+    import pandas as pd
+
+    names = {"dataset": str, "pooling": str}
+    return pd.read_csv(path, sep="\t", dtype=names, keep_default_na=False, na_values=[""])

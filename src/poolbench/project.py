@@ -1,0 +1,32 @@
+"""Where the workflow's files are, and how a new project is made from them."""
+
+from pathlib import Path
+
+from poolbench.errors import InputError
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries the checkout's workflow/, config/ and profiles/ inside the package.
+_ROOT = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parents[1]
+WORKFLOW = _ROOT / "workflow" / "Snakefile"
+
+_SNAKEFILE = b"""from poolbench.project import WORKFLOW
+
+workflow.include(str(WORKFLOW), overwrite_default_target=True)
+"""
+
+
+def init(folder: Path) -> list[Path]:
+    """Write a project into `folder`, or nothing if that would replace a different file."""
+    shipped = [*(_ROOT / "config").rglob("*"), *(_ROOT / "profiles").rglob("*")]
+    files = {folder / "Snakefile": _SNAKEFILE} | {
+        folder / path.relative_to(_ROOT): path.read_bytes()
+        for path in sorted(shipped)
+        if path.is_file()
+    }
+    for path, content in files.items():
+        if path.exists() and path.read_bytes() != content:
+            raise InputError(f"{path} exists already. Move it, or choose another folder.")
+    for path, content in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    return list(files)

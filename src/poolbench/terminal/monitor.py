@@ -1,0 +1,95 @@
+"""Snakemake's hooks: progress during a run, and the results or the errors at its end."""
+
+import logging
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from poolbench.config.cells import Bundle
+from poolbench.files import read_json
+from poolbench.terminal.journal import Reader
+from poolbench.terminal.progress import Job, Progress
+from poolbench.training import store
+
+SECONDS_BETWEEN_LOGGED_LINES = 10
+
+
+class Monitor:
+    def __init__(self) -> None:
+        self._errors: list[str] = []
+        self._stop = threading.Event()
+
+    def start(self, workflow: Any, bundle_of: Callable[[Any], Bundle]) -> None:
+        """`bundle_of` gives a training job's bundle from its wildcards."""
+        dag = workflow.dag
+        jobs = {
+            str(job.output.runs): _training_job(dag, job, bundle_of(job.wildcards))
+            for job in dag.jobs
+            if job.rule.name == "train"
+        }
+        self._summaries = sorted(j.output.summary for j in dag.jobs if j.rule.name == "collect")
+        if not workflow.output_settings.verbose:
+            _hide_routine_messages(workflow.logger_manager.logger)
+        progress = Progress(jobs)
+        self._shown = progress.done < progress.total
+        self._watcher = threading.Thread(target=self._watch, args=(Reader(), progress), daemon=True)
+        self._watcher.start()
+
+    def succeed(self) -> None:
+        from poolbench.terminal.results import describe  # pandas would slow every parse
+
+        self._finish()
+        for summary in self._summaries:
+            print("\n" + describe(summary), file=sys.stderr)
+
+    def fail(self) -> None:
+        """Repeat the causes last, where Snakemake's own messages cannot bury them."""
+        self._finish()
+        for error in self._errors:
+            print("\n" + error, file=sys.stderr)
+
+    def _finish(self) -> None:
+        self._stop.set()
+        self._watcher.join()
+
+    def _watch(self, journal: Reader, progress: Progress) -> None:
+        start, live, logged_at, last = time.monotonic(), sys.stderr.isatty(), -1e9, False
+        pending = True
+        while not last:
+            last = self._stop.wait(1)
+            for event in journal.news():
+                if "error" in event:
+                    self._errors.append(event["error"])
+                else:
+                    progress.add(**event)
+                    pending = True
+            elapsed = time.monotonic() - start
+            due = live or last or elapsed - logged_at >= SECONDS_BETWEEN_LOGGED_LINES
+            if self._shown and pending and due:
+                # On a terminal the cursor returns to the line's start, for the next to replace it.
+                ending = "\x1b[K\r" if live else "\n"
+                print(progress.line(elapsed), end=ending, file=sys.stderr, flush=True)
+                logged_at, pending = elapsed, False
+        if live and self._shown:
+            print(file=sys.stderr)
+
+
+def _training_job(dag: Any, job: Any, bundle: Bundle) -> Job:
+    (preparation,) = dag.dependencies[job]
+    if not dag.needrun(job):
+        stored = {cell.key for cell in bundle.cells}
+    elif dag.needrun(preparation):
+        stored = set()  # the data's fingerprint is not known yet
+    else:
+        shelf = store.ROOT / read_json(preparation.output.audit)["fingerprint"]
+        stored = {folder.name for folder in shelf.glob("*")}
+    return Job(job.input.data, bundle, stored)
+
+
+def _hide_routine_messages(logger: logging.Logger) -> None:
+    """Keep Snakemake's dozen lines a job to its log file. Its `--quiet` would hide errors too."""
+    for handler in logger.handlers:
+        if isinstance(handler, logging.StreamHandler) and type(handler) is not logging.FileHandler:
+            handler.addFilter(lambda record: record.levelno >= logging.WARNING)

@@ -1,0 +1,82 @@
+"""Models done out of total, and an estimate of the time left."""
+
+from collections import defaultdict
+from collections.abc import Container, Mapping
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+from poolbench.config.cells import Bundle
+
+FIXED_COST = 32  # of a training step, in kernels
+
+
+class Job(NamedTuple):
+    data: str
+    bundle: Bundle
+    stored: Container[str]  # keys of the cells that are known to need no training
+
+
+class Progress:
+    """A cell's work is taken to grow with its data set's size and its kernel count.
+
+    Each method has its own pace, in seconds per unit of work; until it shows, the mean serves.
+    """
+
+    def __init__(self, jobs: Mapping[str, Job]) -> None:
+        self._jobs = jobs
+        self._left = {
+            name: {
+                c.key: c.kernels + FIXED_COST for c in job.bundle.cells if c.key not in job.stored
+            }
+            for name, job in jobs.items()
+        }
+        self._worked: dict[str, float] = defaultdict(float)
+        self._seconds: dict[str, float] = defaultdict(float)
+        self.total = sum(len(job.bundle.cells) for job in jobs.values())
+        self.done = self.reused = self.total - sum(map(len, self._left.values()))
+
+    def add(self, job: str, cell: str, seconds: float, reused: bool) -> None:
+        work = self._left.get(job, {}).pop(cell, None)
+        if work is None:
+            return
+        self.done += 1
+        self.reused += reused
+        if not reused:
+            data, bundle, _ = self._jobs[job]
+            self._worked[bundle.label] += work * (_size(data) or 1)
+            self._seconds[bundle.label] += seconds
+
+    def line(self, elapsed: float) -> str:
+        text = f"{self.done}/{self.total} models done"
+        if self.reused:
+            text += f" ({self.reused} from earlier runs)"
+        if self.done >= self.total:
+            return f"{text} in {duration(elapsed)}"
+        if self.done == self.reused:
+            return f"{text}, working out the time left"
+        return f"{text}, about {duration(self._time_left(elapsed))} left"
+
+    def _time_left(self, elapsed: float) -> float:
+        sizes = {data: _size(data) for data in {job.data for job in self._jobs.values()}}
+        usual_size = fmean([size for size in sizes.values() if size] or [1])
+        paces = {label: self._seconds[label] / work for label, work in self._worked.items()}
+        usual_pace, seconds = fmean(paces.values()), []
+        for name, (data, bundle, _) in self._jobs.items():
+            work = sum(self._left[name].values())
+            seconds.append(work * (sizes[data] or usual_size) * paces.get(bundle.label, usual_pace))
+        side_by_side = sum(self._seconds.values()) / elapsed
+        return max(sum(seconds) / side_by_side, *seconds, 1)
+
+
+def _size(data: str) -> int | None:
+    try:
+        return Path(data).stat().st_size
+    except OSError:  # not prepared yet
+        return None
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

@@ -1,0 +1,1 @@
+"""Trains cells and keeps them in the model store."""

@@ -1,0 +1,72 @@
+"""All that the trainer needs from TensorFlow itself; the rest is written in `keras.ops`."""
+
+from collections.abc import Callable, Generator, Sequence
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+Function = Callable[..., Any]
+Conversation = Generator[Sequence[np.ndarray], Sequence[np.ndarray], Any]
+
+
+def compiled(function: Function) -> Function:
+    return tf.function(function, jit_compile=True, autograph=False)
+
+
+def with_gradient(function: Function) -> Function:
+    """For `f(inputs, *rest) -> (value, extra)`, one that returns `(value, extra), gradients`."""
+
+    def differentiated(inputs: list[Any], *rest: Any) -> Any:
+        with tf.GradientTape() as tape:
+            tape.watch(inputs)
+            value, extra = function(inputs, *rest)
+        return (value, extra), tape.gradient(value, inputs, unconnected_gradients="zero")
+
+    return differentiated
+
+
+def vectorised(function: Function, stacked: Any) -> Any:
+    """Apply `function` to every entry along the first axis of the arrays in `stacked`."""
+    return tf.vectorized_map(function, stacked)
+
+
+class Relay:
+    """Answers each request that a generator yields with `function(*request)`, compiled.
+
+    This is a plain loop, but run inside a graph: calling out to Python from there costs a third
+    of calling TensorFlow from Python, and that cost is most of a small model's step.
+    From one request to the next, an array's shape may change on its second axis only.
+    """
+
+    def __init__(self, function: Function) -> None:
+        self._function = compiled(function)
+        self._loop = tf.function(self._trace, autograph=False)
+
+    def __call__(self, conversation: Conversation, requests: int) -> Any:
+        """Run a generator that yields `requests` times, and return what it returns."""
+        self._conversation, self._request = conversation, next(conversation)
+        self._loop(list(map(tf.constant, self._request)), tf.constant(requests))
+        return self._result
+
+    def _answer(self, *reply: np.ndarray) -> Sequence[np.ndarray]:
+        try:
+            self._request = self._conversation.send(reply)
+        except StopIteration as end:
+            self._result = end.value
+        return self._request
+
+    def _trace(self, first: list[Any], requests: Any) -> None:
+        dtypes = [x.dtype for x in first]
+        shapes = [
+            tf.TensorShape([None if axis == 1 else n for axis, n in enumerate(x.shape)])
+            for x in first
+        ]
+
+        def exchange(*request: Any) -> list[Any]:
+            following = tf.numpy_function(self._answer, self._function(*request), dtypes)
+            for x, shape in zip(following, shapes, strict=True):
+                x.set_shape(shape)
+            return following
+
+        tf.while_loop(lambda *_: True, exchange, first, shapes, 1, maximum_iterations=requests)

@@ -1,0 +1,56 @@
+"""Trains and scores cells on one data set."""
+
+import numpy as np
+import pandas as pd
+
+from poolbench.analysis.metrics import at_chance, probabilities, score
+from poolbench.config.cells import Cell
+from poolbench.data.dataset import TEST, TRAIN, VALIDATION, Dataset
+from poolbench.models import build
+from poolbench.training.step import Engine, parameters_of, set_parameters, stack
+from poolbench.training.store import Trained
+from poolbench.training.trainer import engine_for, fit, predict
+
+
+class CellTrainer:
+    """Cells that follow one another and differ only in their seed share one compilation."""
+
+    def __init__(self, data: Dataset, device: str) -> None:
+        self._data, self._device = data, device
+        self._engines: dict[str, Engine] = {}
+
+    def __call__(self, cell: Cell) -> Trained:
+        data = self._data
+        model = build(cell, len(data.classes))
+        shape = cell.model_copy(update={"seed": 0}).key
+        if shape not in self._engines:
+            self._engines = {shape: engine_for(model, data.sequences)}
+        engine = self._engines[shape]
+
+        train, validation, test = map(data.rows, (TRAIN, VALIDATION, TEST))
+        (done,) = fit(engine, [parameters_of(model)], data.labels, train, validation, cell.training)
+        set_parameters(model, done.best)
+
+        def predicted(rows: np.ndarray) -> np.ndarray:
+            return probabilities(predict(engine, stack([done.best]), rows)[0])
+
+        on_validation, on_test = predicted(validation), predicted(test)
+        guessing = at_chance(data.labels[validation], on_validation, tries=len(done.history))
+        result = {
+            "status": "diverged" if done.diverged else "at_chance" if guessing else "ok",
+            "parameters": model.count_params(),
+            "epochs": len(done.history),
+            "best_epoch": done.best_epoch,
+            "train_seconds": round(sum(epoch["seconds"] for epoch in done.history), 3),
+            "device": self._device,
+            "validation": score(data.labels[validation], on_validation),
+            "test": score(data.labels[test], on_test),
+        }
+        return Trained(model, pd.DataFrame(done.history), _predictions(data, on_test), result)
+
+
+def _predictions(data: Dataset, predicted: np.ndarray) -> pd.DataFrame:
+    labels = np.take(data.classes, data.labels[data.rows(TEST)])
+    columns = [f"p_{name}" for name in data.classes[-predicted.shape[1] :]]
+    records = pd.DataFrame({"id": data.test_ids, "label": labels})
+    return records.join(pd.DataFrame(predicted, columns=columns))

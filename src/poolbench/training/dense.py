@@ -1,0 +1,55 @@
+"""Runs any Keras model as it is written, with the cells of a stack side by side."""
+
+from typing import Any
+
+import keras
+import numpy as np
+
+from poolbench.data.sequences import Sequences
+from poolbench.pooling.base import Tensor
+from poolbench.training import backend
+from poolbench.training.adam import adam
+from poolbench.training.step import Batches, Parameters, Pure, State, flatten, unflatten
+
+
+class DenseEngine:
+    """`inputs` are sequences, or any array of floats with a first axis of records."""
+
+    def __init__(self, model: keras.Model, inputs: Sequences | np.ndarray) -> None:
+        network = keras.Model(model.input, model.get_layer("logits").output)
+        self._network = Pure(
+            lambda x, training: network(x, training=training),
+            model.trainable_variables,
+            model.non_trainable_variables,
+        )
+        self._take: Any = inputs.one_hot if isinstance(inputs, Sequences) else inputs.__getitem__
+        self._step_all = backend.compiled(
+            lambda state, *batch: backend.vectorised(lambda s: self._step(s, *batch), state)
+        )
+        self._logits_all = backend.compiled(
+            lambda parameters, x: backend.vectorised(lambda p: self._logits(p, x), parameters)
+        )
+
+    def train(self, state: State, batches: Batches) -> tuple[State, np.ndarray]:
+        losses = []
+        for rows, *rest in zip(*batches, strict=True):
+            state, loss = self._step_all(state, self._take(rows), *map(np.asarray, rest))
+            losses.append(loss)
+        return state, np.stack(losses, axis=1)
+
+    def logits(self, parameters: Parameters, rows: np.ndarray) -> np.ndarray:
+        return np.asarray(self._logits_all(parameters, self._take(rows)))
+
+    def _step(
+        self, state: State, x: Tensor, labels: Tensor, shares: Tensor, step_size: Tensor
+    ) -> tuple[State, Tensor]:
+        (weights, extras), mean, variance = state
+        (loss, extras), gradients = backend.with_gradient(self._network.loss)(
+            unflatten(weights, self._network.trainable), extras, x, labels, shares
+        )
+        weights, mean, variance = adam(weights, mean, variance, flatten(gradients), step_size)
+        return State(Parameters(weights, extras), mean, variance), loss
+
+    def _logits(self, parameters: Parameters, x: Tensor) -> Tensor:
+        weights = unflatten(parameters.weights, self._network.trainable)
+        return self._network(weights, parameters.extras, x)[0]

@@ -1,0 +1,142 @@
+"""Runs a model's first layer as Numba look-ups, and the rest (its head) as compiled Keras."""
+
+import copy
+import math
+from collections.abc import Callable
+
+import keras
+import numpy as np
+from keras import ops
+
+from poolbench.data.sequences import Sequences
+from poolbench.pooling.base import Reduction, Tensor
+from poolbench.training import backend, scan
+from poolbench.training.adam import adam_in_place
+from poolbench.training.step import (
+    Batches,
+    Parameters,
+    Pure,
+    State,
+    flatten,
+    select,
+    stack,
+    unflatten,
+)
+
+Pullback = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+
+
+def can_look_up(model: keras.Model) -> bool:
+    return (
+        {"scan", "activation", "pooling"} <= {layer.name for layer in model.layers}
+        and model.get_layer("scan").padding == "same"
+        and model.get_layer("pooling").window is None
+    )
+
+
+class LookupEngine:
+    """Cells take turns, so that a cell's arithmetic is the same in any stack."""
+
+    def __init__(self, model: keras.Model, sequences: Sequences) -> None:
+        self._sequences = sequences
+        self._activation, self._pooling = model.get_layer("activation"), model.get_layer("pooling")
+        self._classifier = keras.Model(self._pooling.output, model.get_layer("logits").output)
+        kernel, _, *rest = model.trainable_variables
+        self._width, _, self._filters = kernel.shape
+        self._head_start = math.prod(kernel.shape) + self._filters
+        self._head = Pure(self._forward, rest, model.non_trainable_variables)
+
+        # A maximum can be taken before the activation. A mean cannot, so it is fused only with
+        # a rectifier; failing that, windows of one position give the head the whole map.
+        self._fused, self._slope, self._cap = self._pooling.starts_with, 1.0, math.inf
+        if self._fused and self._fused.kind == "mean":
+            if isinstance(self._activation, keras.layers.ReLU):
+                self._slope = float(self._activation.negative_slope)
+                self._cap = float(self._activation.max_value or math.inf)
+            else:
+                self._fused = None
+        scanned = self._fused or Reduction("mean", 1)
+        self._kind = scanned.kind
+        self._size = min(scanned.size or sequences.longest, sequences.longest)
+
+        self._relay = backend.Relay(self._head_gradients)
+        self._compiled_logits = backend.compiled(self._head_logits)
+
+    def train(self, state: State, batches: Batches) -> tuple[State, np.ndarray]:
+        cells = (select(state, cell) for cell in range(len(state.mean)))
+        return stack([self._relay(self._steps(one, batches), len(batches.rows)) for one in cells])
+
+    def logits(self, parameters: Parameters, rows: np.ndarray) -> np.ndarray:
+        logits = []
+        for cell, weights in enumerate(parameters.weights):
+            reduced, lengths, _ = self._scan(weights, rows)
+            extras = [extra[cell] for extra in parameters.extras]
+            logits.append(
+                self._compiled_logits(reduced, lengths, weights[self._head_start :], extras)
+            )
+        return np.stack(logits)
+
+    def _steps(self, state: State, batches: Batches) -> backend.Conversation:
+        (weights, extras), mean, variance = copy.deepcopy(state)
+        losses = []
+        for rows, labels, shares, step_size in zip(*batches, strict=True):
+            reduced, lengths, pullback = self._scan(weights, rows)
+            # Each array sent to TensorFlow costs some 20 µs, so the small ones go as one.
+            small = [lengths, labels, shares, weights[self._head_start :]]
+            packed = np.concatenate(small, dtype=np.float32)
+            loss, upstream, d_head, *extras = yield reduced, packed, *extras
+            d_kernel, d_bias = pullback(upstream)
+            gradient = np.concatenate([d_kernel.ravel(), d_bias, d_head])
+            adam_in_place(weights, mean, variance, gradient, step_size)
+            losses.append(float(loss))
+        return State(Parameters(weights, extras), mean, variance), np.array(losses)
+
+    def _scan(
+        self, weights: np.ndarray, rows: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, Pullback]:
+        """The reduced map, the records' lengths, and the way back from the map's gradient."""
+        width, size, rectifier = self._width, self._size, (self._slope, self._cap)
+        kernel = weights[: self._head_start - self._filters].reshape(width, 4, -1)
+        bias = weights[kernel.size : self._head_start]
+        starts, lengths = self._sequences.offsets[rows], self._sequences.lengths[rows]
+        length = self._sequences.batch_length(rows)
+        batch = scan.gather(self._sequences.bases, starts, lengths, length, width), lengths
+        windows = -(-length // size)
+        if self._kind == "max":
+            best, where = scan.window_max(*batch, kernel, bias, size, windows)
+            return (
+                best,
+                lengths,
+                lambda up: scan.window_max_gradient(*batch, where, up, width, size),
+            )
+        means = scan.window_mean(*batch, kernel, bias, size, windows, *rectifier)
+        return (
+            means,
+            lengths,
+            lambda up: scan.window_mean_gradient(*batch, kernel, bias, up, size, *rectifier),
+        )
+
+    def _forward(self, inputs: tuple[Tensor, Tensor], training: bool) -> Tensor:
+        x, lengths = inputs
+        mask = ops.arange(ops.shape(x)[1], dtype=lengths.dtype) * self._size < lengths[:, None]
+        if not (self._fused and self._kind == "mean"):
+            x = self._activation(x)
+        if self._fused:
+            pooled = self._pooling.finish(x, mask[:, :, None])
+        else:
+            pooled = self._pooling(x, mask=mask, training=training)
+        return self._classifier(pooled, training=training)
+
+    def _head_logits(
+        self, reduced: Tensor, lengths: Tensor, head: Tensor, extras: Tensor
+    ) -> Tensor:
+        return self._head(unflatten(head, self._head.trainable), extras, (reduced, lengths))[0]
+
+    def _head_gradients(self, reduced: Tensor, packed: Tensor, *extras: Tensor) -> list[Tensor]:
+        records = reduced.shape[0]
+        lengths, labels, shares = ops.unstack(ops.reshape(packed[: 3 * records], (3, records)))
+        lengths, labels = ops.cast(lengths, "int32"), ops.cast(labels, "int32")
+        (loss, extras), (upstream, *d_head) = backend.with_gradient(
+            lambda x: self._head.loss(x[1:], extras, (x[0], lengths), labels, shares)
+        )([reduced, *unflatten(packed[3 * records :], self._head.trainable)])
+        return [loss, upstream, flatten(d_head), *extras]

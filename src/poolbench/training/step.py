@@ -1,0 +1,115 @@
+"""The parts of a training step that both ways of scanning share, as pure functions.
+
+A model's trainable weights are one flat vector, so that Adam is a single pass over it and a
+stack of models is a matrix. Its `extras` are the rest: dropout seeds, batch-norm statistics.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol
+
+import keras
+import numpy as np
+from keras import ops
+
+from poolbench.pooling.base import Tensor
+
+
+class Parameters(NamedTuple):
+    weights: Tensor
+    extras: list[Tensor]
+
+
+class State(NamedTuple):
+    """Models in training. In a stack, every array has a first axis of cells."""
+
+    parameters: Parameters
+    mean: Tensor
+    variance: Tensor
+
+
+class Batches(NamedTuple):
+    """An epoch, with a first axis of steps. The last batch is filled up with rows of no share."""
+
+    rows: np.ndarray
+    labels: np.ndarray
+    shares: np.ndarray  # of each row in its batch's loss
+    step_sizes: np.ndarray
+
+
+class Engine(Protocol):
+    """A way to run stacks of one architecture on one data set's inputs."""
+
+    def train(self, state: State, batches: Batches) -> tuple[State, np.ndarray]:
+        """The state after the batches, and the losses as (cells, steps)."""
+
+    def logits(self, parameters: Parameters, rows: np.ndarray) -> np.ndarray:
+        """(cells, rows, outputs)"""
+
+
+def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
+    """Per record. A single output is the log-odds of class 1."""
+    if logits.shape[-1] == 1:
+        return ops.softplus(logits[..., 0] * (1 - 2 * ops.cast(labels, logits.dtype)))
+    picked = ops.sum(ops.one_hot(labels, logits.shape[-1]) * logits, axis=-1)
+    return ops.logsumexp(logits, axis=-1) - picked
+
+
+def flatten(arrays: Sequence[Tensor]) -> Tensor:
+    return ops.concatenate([ops.reshape(array, (-1,)) for array in arrays])
+
+
+def unflatten(flat: Tensor, variables: Sequence[keras.Variable]) -> list[Tensor]:
+    ends = np.cumsum([math.prod(v.shape) for v in variables]).tolist()
+    return [
+        ops.reshape(flat[start:end], v.shape)
+        for v, start, end in zip(variables, [0, *ends], ends, strict=False)
+    ]
+
+
+def parameters_of(model: keras.Model) -> Parameters:
+    weights = np.concatenate([v.numpy().ravel() for v in model.trainable_variables])
+    return Parameters(weights, [v.numpy() for v in model.non_trainable_variables])
+
+
+def set_parameters(model: keras.Model, parameters: Parameters) -> None:
+    variables = model.trainable_variables + model.non_trainable_variables
+    values = unflatten(parameters.weights, model.trainable_variables) + parameters.extras
+    for variable, value in zip(variables, values, strict=True):
+        variable.assign(value)
+
+
+def stack(cells: Sequence[Any]) -> Any:
+    return keras.tree.map_structure(lambda *arrays: np.stack(arrays), *cells)
+
+
+def select(stacked: Any, cells: int | np.ndarray) -> Any:
+    return keras.tree.map_structure(lambda array: np.asarray(array)[cells], stacked)
+
+
+class Pure(NamedTuple):
+    """Keras layers, `forward(inputs, training) -> logits`, as functions of their variables."""
+
+    forward: Callable[[Any, bool], Tensor]
+    trainable: list[keras.Variable]
+    extras: list[keras.Variable]
+
+    def __call__(
+        self, weights: list[Tensor], extras: Sequence[Tensor], inputs: Any, training: bool = False
+    ) -> tuple[Tensor, list[Tensor]]:
+        """Logits, and the extras after the call."""
+        mapping = list(zip(self.trainable + self.extras, [*weights, *extras], strict=True))
+        with keras.StatelessScope(state_mapping=mapping) as scope:
+            logits = self.forward(inputs, training)
+        return logits, [scope.get_current_value(variable) for variable in self.extras]
+
+    def loss(
+        self,
+        weights: list[Tensor],
+        extras: Sequence[Tensor],
+        inputs: Any,
+        labels: Tensor,
+        shares: Tensor,
+    ) -> tuple[Tensor, list[Tensor]]:
+        logits, extras = self(weights, extras, inputs, training=True)
+        return ops.sum(cross_entropy(logits, labels) * shares), extras

@@ -1,0 +1,56 @@
+"""Finished models, kept outside Snakemake's outputs so that no rerun or crash deletes them.
+
+A cell's folder is `<store>/<fingerprint of the data>/<key of the cell>`.
+"""
+
+import shutil
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from poolbench.config.cells import Cell
+from poolbench.files import read_json, write_json, write_table
+
+if TYPE_CHECKING:
+    import keras
+    import pandas as pd
+
+ROOT = Path("results/models")
+FORMAT = 1
+MODEL = "model.keras"
+_FILES = (MODEL, "settings.json", "history.tsv", "predictions.tsv", "result.json")
+
+
+class Trained(NamedTuple):
+    model: "keras.Model"
+    history: "pd.DataFrame"
+    predictions: "pd.DataFrame"
+    result: dict[str, Any]
+
+
+def find(folder: Path) -> dict[str, Any] | None:
+    """A cell's result, if all of it is there."""
+    whole = all((folder / name).is_file() for name in _FILES)
+    return read_json(folder / "result.json") if whole else None
+
+
+def save(folder: Path, cell: Cell, classes: list[str], trained: Trained) -> dict[str, Any]:
+    """Store a cell whole or not at all. Of two jobs with one cell, both get the first's result."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder.parent) as scratch:
+        draft = Path(scratch, "cell")
+        draft.mkdir()
+        trained.model.save(draft / MODEL)
+        settings = {"store_format": FORMAT, "classes": classes} | cell.model_dump()
+        write_json(draft / "settings.json", settings)
+        write_table(draft / "history.tsv", trained.history)
+        write_table(draft / "predictions.tsv", trained.predictions)
+        write_json(draft / "result.json", trained.result)
+        if folder.exists() and find(folder) is None:
+            shutil.rmtree(folder, ignore_errors=True)
+        try:
+            draft.rename(folder)
+        except OSError:
+            if find(folder) is None:
+                raise
+    return read_json(folder / "result.json")

@@ -1,0 +1,122 @@
+"""The training loop: epochs, early stopping and best weights, for a stack of cells."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import keras
+import numpy as np
+
+from poolbench.config.settings import Training
+from poolbench.data.sequences import Sequences
+from poolbench.training.adam import step_sizes
+from poolbench.training.dense import DenseEngine
+from poolbench.training.lookup import LookupEngine, can_look_up
+from poolbench.training.step import (
+    Batches,
+    Engine,
+    Parameters,
+    State,
+    cross_entropy,
+    select,
+    stack,
+)
+
+PREDICTION_BATCH = 128
+
+
+@dataclass
+class Fit:
+    """One cell's training. Until it has a finite epoch, its weights are zeros, which guess."""
+
+    cell: int
+    best: Parameters
+    best_epoch: int = 0
+    best_loss: float = np.inf
+    diverged: bool = False
+    history: list[dict[str, float]] = field(default_factory=list)
+
+    def record(
+        self, parameters: Parameters, loss: float, validation_loss: float, seconds: float
+    ) -> None:
+        epoch = len(self.history) + 1
+        self.history.append(
+            {"epoch": epoch, "loss": loss, "validation_loss": validation_loss, "seconds": seconds}
+        )
+        finite = (
+            np.isfinite([loss, validation_loss]).all() and np.isfinite(parameters.weights).all()
+        )
+        self.diverged = not finite
+        if finite and validation_loss < self.best_loss:
+            self.best, self.best_epoch, self.best_loss = parameters, epoch, validation_loss
+
+    def finished(self, training: Training) -> bool:
+        epochs = len(self.history)
+        stalled = training.patience is not None and epochs - self.best_epoch >= training.patience
+        return self.diverged or stalled or epochs == training.epochs
+
+
+def engine_for(model: keras.Model, inputs: Sequences | np.ndarray) -> Engine:
+    """The fastest way to run `model`, and any model that differs from it only in its seed."""
+    if isinstance(inputs, Sequences) and can_look_up(model):
+        return LookupEngine(model, inputs)
+    return DenseEngine(model, inputs)
+
+
+def fit(
+    engine: Engine,
+    initial: Sequence[Parameters],
+    labels: np.ndarray,
+    train_rows: np.ndarray,
+    validation_rows: np.ndarray,
+    training: Training,
+) -> Iterator[Fit]:
+    """Train a stack of cells on shared batches, and yield each as it stops."""
+    fits = [Fit(i, p._replace(weights=np.zeros_like(p.weights))) for i, p in enumerate(initial)]
+    parameters = stack(initial)
+    state = State(parameters, np.zeros_like(parameters.weights), np.zeros_like(parameters.weights))
+
+    # Compile on one batch first, or the first cell's time would include it.
+    engine.train(state, epoch_batches(train_rows[: training.batch_size], labels, training, 0))
+    predict(engine, parameters, validation_rows[:1])
+
+    for epoch in range(training.epochs):
+        start = time.perf_counter()
+        batches = epoch_batches(train_rows, labels, training, epoch)
+        state, losses = engine.train(state, batches)
+        train_losses = np.average(losses, axis=1, weights=np.count_nonzero(batches.shares, axis=1))
+        logits = predict(engine, state.parameters, validation_rows)
+        validation_losses = np.asarray(cross_entropy(logits, labels[validation_rows]), float).mean(
+            1
+        )
+        share = (time.perf_counter() - start) / len(fits)
+        for i, one in enumerate(fits):
+            one.record(select(state.parameters, i), train_losses[i], validation_losses[i], share)
+
+        going = np.flatnonzero([not one.finished(training) for one in fits])
+        yield from (one for one in fits if one.finished(training))
+        if len(going) == 0:
+            return
+        if len(going) < len(fits):
+            fits, state = [fits[i] for i in going], select(state, going)
+
+
+def epoch_batches(rows: np.ndarray, labels: np.ndarray, training: Training, epoch: int) -> Batches:
+    """The order depends on the rows and the epoch alone, so any cells can share it."""
+    size = min(training.batch_size, len(rows))
+    filled = _in_batches(np.random.default_rng(epoch).permutation(rows), size)
+    real = (np.arange(filled.size) < len(rows)).reshape(filled.shape)
+    shares = (real / real.sum(axis=1, keepdims=True)).astype(np.float32)
+    rates = step_sizes(training.learning_rate, epoch * len(filled), len(filled))
+    return Batches(filled, labels[filled].astype(np.int32), shares, rates)
+
+
+def predict(engine: Engine, parameters: Parameters, rows: np.ndarray) -> np.ndarray:
+    """A stack's logits, as (cells, rows, outputs)."""
+    logits = [engine.logits(parameters, batch) for batch in _in_batches(rows, PREDICTION_BATCH)]
+    return np.concatenate(logits, axis=1)[:, : len(rows)]
+
+
+def _in_batches(rows: np.ndarray, size: int) -> np.ndarray:
+    """(batches, size), the last filled up with repeats: one shape means one compilation."""
+    return np.resize(rows, (-(-len(rows) // size), size))

@@ -1,0 +1,103 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+from poolbench.config.cells import bundles
+from poolbench.config.datasets import Simulated
+from poolbench.config.settings import Experiment
+from poolbench.data.prepare import prepare
+from poolbench.data.sequences import Sequences, encode
+from poolbench.files import read_table
+from poolbench.project import init
+
+REPOSITORY = Path(__file__).parents[1]
+
+
+def make_bundle(pooling="max", **settings):
+    settings = {"kernels": 8, "kernel_length": 8, "seeds": [1]} | settings
+    experiment = Experiment(name="test", datasets="any", pooling=pooling, **settings)
+    (bundle,) = bundles(experiment).values()
+    return bundle
+
+
+def make_cell(pooling="max", **settings):
+    return make_bundle(pooling, **settings).cells[0]
+
+
+def small_dataset(records=400, length=40):
+    return prepare(Simulated(motifs=["long"], length=length, records=records)).dataset
+
+
+def random_dna(rng, length, letters="ACGT"):
+    return "".join(rng.choice(list(letters), length))
+
+
+def ragged_dna(rng, count, longest):
+    """Sequences with N, of any length up to `longest`, which the first one has."""
+    lengths = [longest, *rng.integers(1, longest + 1, count - 1)]
+    return [random_dna(rng, n - 1, "AACCGGTTN") + random_dna(rng, 1) for n in lengths]
+
+
+def as_sequences(texts):
+    return Sequences.join([encode(text) for text in texts])
+
+
+def plain_one_hot(texts, length):
+    """Independent of the package's encoding."""
+    letters = np.array([list(text.ljust(length, "N")) for text in texts])
+    return (letters[:, :, None] == np.array(list("ACGT"))).astype(np.float32)
+
+
+def zeng_text(seed, count, length=30):
+    """Peaks that carry a motif, each followed by a negative from the same locus."""
+    rng = np.random.default_rng(seed)
+    lines = []
+    for i in range(count // 2):
+        locus = f"chr{seed}:{1000 * i}-{1000 * i + length - 1}"
+        background, at = random_dna(rng, length - 7), rng.integers(length - 7)
+        lines.append(f">{locus} {background[:at]}TGACTCA{background[at:]} 1")
+        lines.append(f">{locus}_shuf {random_dna(rng, length)} 0")
+    return "\n".join(lines) + "\n"
+
+
+class Project:
+    """A folder from `poolbench init`, run with the real Snakemake."""
+
+    def __init__(self, folder, config):
+        self.folder, self.config = folder, config
+        init(folder)
+
+    def run(self, *options, succeeds=True, env=None):
+        (self.folder / "config/config.yaml").write_text(yaml.safe_dump(self.config))
+        done = subprocess.run(
+            [sys.executable, "-m", "snakemake", "--cores", "2", *options],
+            cwd=self.folder,
+            env=os.environ | (env or {}),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        assert (done.returncode == 0) == succeeds, done.stdout
+        return done.stdout
+
+    def runs(self, experiment="study"):
+        return read_table(self.folder / "results" / experiment / "runs.tsv")
+
+    def written(self, pattern="**/*"):
+        """When each matching result was last written."""
+        paths = (self.folder / "results").glob(pattern)
+        return {str(p.relative_to(self.folder)): p.stat().st_mtime_ns for p in paths if p.is_file()}
+
+    def run_and_list_trained(self, **options):
+        """The rows of runs.tsv that this run trained. It must leave all older models untouched."""
+        before = self.written("models/**/model.keras")
+        self.run(**options)
+        after, runs = self.written("models/**/model.keras"), self.runs()
+        assert before.items() <= after.items()
+        trained = runs[~runs["model_path"].isin(before)]
+        assert set(trained["model_path"]) == after.keys() - before.keys()
+        return set(zip(trained["dataset"], trained["pooling"], trained["seed"], strict=True))

@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn import metrics
+
+from poolbench.analysis.metrics import at_chance, probabilities, score
+from poolbench.analysis.tables import METRICS, runs_table, summary_table
+
+
+def test_many_classes_are_scored_as_scikit_learn_does():
+    rng = np.random.default_rng(0)
+    labels = rng.choice(4, 300, p=[0.5, 0.3, 0.15, 0.05])
+    p = probabilities(rng.normal(size=(300, 4)) + np.eye(4)[labels])
+    guesses = p.argmax(axis=1)
+    confusion = metrics.multilabel_confusion_matrix(labels, guesses)
+    assert score(labels, p) == pytest.approx(
+        {
+            "auc": metrics.roc_auc_score(labels, p, multi_class="ovr"),
+            "auc_pr": metrics.average_precision_score(labels, p),
+            "accuracy": metrics.accuracy_score(labels, guesses),
+            "precision": metrics.precision_score(labels, guesses, average="macro"),
+            "recall": metrics.recall_score(labels, guesses, average="macro"),
+            "specificity": np.mean(confusion[:, 0, 0] / confusion[:, 0].sum(axis=1)),
+            "f1": metrics.f1_score(labels, guesses, average="macro"),
+            "mcc": metrics.matthews_corrcoef(labels, guesses),
+            "loss": metrics.log_loss(labels, p),
+        }
+    )
+
+
+@pytest.mark.parametrize("classes, outputs", [(2, 1), (5, 5)])
+def test_the_best_of_ten_guesses_is_at_chance_and_a_signal_is_not(classes, outputs):
+    rng, labels = np.random.default_rng(0), np.arange(200) % classes
+    truth = np.eye(classes)[labels][:, -outputs:]
+
+    def best_guess():
+        tries = rng.normal(size=(10, 200, outputs))
+        return probabilities(max(tries, key=lambda logits: np.sum(logits * (truth - truth.mean()))))
+
+    assert np.mean([at_chance(labels, best_guess(), tries=10) for _ in range(200)]) > 0.9
+    assert at_chance(labels, probabilities(np.zeros((200, outputs))), tries=1)
+    assert not at_chance(labels, probabilities(rng.normal(size=(200, outputs)) + truth), tries=10)
+
+
+def run(pooling, seed, auc, status="ok", **options):
+    row = {"dataset": "d", "model": "motif_cnn", "pooling": pooling, "kernels": 8, "seed": seed}
+    scores = {"test": dict.fromkeys(METRICS, auc), "validation": {"auc": 0.6}, "epochs": 3}
+    return row | {"status": status, "options": options} | (scores if status != "failed" else {})
+
+
+def test_the_summary_has_t_intervals_paired_differences_and_counts():
+    runs = [run("max", seed, auc) for seed, auc in enumerate([0.7, 0.8, 0.75])]
+    runs += [run("soft", 2, 0.5, "at_chance"), run("soft", 1, None, "failed"), run("soft", 0, 0.72)]
+    runs += [run("once", 0, 0.9), run("never", 0, None, "failed")]
+    summary = summary_table(runs_table(runs, "auc"), "auc", "max").set_index("pooling")
+    interval = stats.ttest_1samp([0.7, 0.8, 0.75], 0).confidence_interval()
+    assert list(summary.loc["max", ["auc_mean", "auc_low", "auc_high"]]) == pytest.approx(
+        [0.75, *interval]
+    )
+    assert list(summary.loc["soft", ["runs", "at_chance", "diverged", "failed"]]) == [3, 1, 0, 1]
+    assert summary.loc["soft", "auc_mean"] == pytest.approx(0.61)
+    assert summary.loc["soft", "difference_mean"] == pytest.approx((0.02 - 0.25) / 2)
+    assert list(summary.loc["soft", ["auc_low", "auc_high"]]) == [0, 1]
+    assert list(summary.loc["once", ["auc_mean", "auc_low"]].isna()) == [False, True]
+    assert summary.loc["never", "failed"] == 1
+
+
+def test_an_option_gets_a_column_when_it_varies():
+    runs = [run("max", 1, 0.7), run("a", 1, 0.7, m=1.0, q=10), run("b", 1, 0.7, m=1.0, q=5)]
+    table = runs_table(runs, "auc")
+    assert table[["pooling", "q"]].to_csv(index=False).split() == [
+        "pooling,q",
+        "max,",
+        "a,10",
+        "b,5",
+    ]
+    assert "m" not in table

@@ -1,0 +1,117 @@
+"""Training jobs and the model store."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import make_bundle, small_dataset
+
+import poolbench
+from poolbench.data.dataset import TEST
+from poolbench.pooling.expectation import ExpectationPooling
+from poolbench.training import store
+from poolbench.training.bundle import run_bundle
+from poolbench.training.cell import CellTrainer
+
+SHORT = {"epochs": 3}
+
+
+def runs_of(bundle, data, root):
+    return [run for run, _ in run_bundle(bundle, data, root, threads=1)]
+
+
+def weights_of(run):
+    return poolbench.load_model(run["model_path"]).get_weights()
+
+
+@pytest.mark.parametrize("pooling", ["max", "average", "expectation"])
+def test_a_cell_trains_the_same_alone_and_in_a_bundle(tmp_path, pooling):
+    data = small_dataset()
+    whole = make_bundle(pooling, kernels=[4, 8], seeds=[1, 2], training=SHORT)
+    single = make_bundle(pooling, kernels=8, seeds=[2], training=SHORT)
+    in_bundle, alone = (
+        runs_of(whole, data, tmp_path / "a")[-1],
+        runs_of(single, data, tmp_path / "b")[0],
+    )
+    assert alone["test"] == in_bundle["test"]
+    assert all(map(np.array_equal, weights_of(alone), weights_of(in_bundle)))
+
+
+def test_test_labels_do_not_reach_training(tmp_path):
+    data, bundle = small_dataset(), make_bundle(training=SHORT)
+    flipped = replace(data, labels=np.where(data.splits == TEST, 1 - data.labels, data.labels))
+    (run,), (other,) = runs_of(bundle, data, tmp_path), runs_of(bundle, flipped, tmp_path)
+    assert run["model_path"] != other["model_path"]
+    assert all(map(np.array_equal, weights_of(run), weights_of(other)))
+    assert other["test"]["auc"] == pytest.approx(1 - run["test"]["auc"])
+
+
+def test_a_stuck_expectation_run_is_at_chance(tmp_path):
+    """At this rate a plain ReLU dies, as it does on the paper's sets at the paper's rate."""
+    data = small_dataset(1000, 100)
+    stuck = make_bundle(
+        "expectation", activation="relu", training={"learning_rate": 1, "patience": 3}
+    )
+    (run,) = runs_of(stuck, data, tmp_path)
+    assert run["status"] == "at_chance"
+    assert run["test"]["auc"] == pytest.approx(0.5, abs=0.1)
+    (run,) = runs_of(make_bundle("expectation", kernel_length=16), data, tmp_path)
+    assert run["status"] == "ok"
+    assert run["test"]["auc"] > 0.8
+
+
+def test_a_run_with_no_finite_epoch_is_diverged_and_guesses(tmp_path):
+    data, bundle = (
+        small_dataset(),
+        make_bundle(activation="exponential", training={"learning_rate": 1e3}),
+    )
+    (run,) = runs_of(bundle, data, tmp_path)
+    assert (run["status"], run["epochs"], run["best_epoch"]) == ("diverged", 1, 0)
+    assert run["test"]["auc"] == 0.5
+    assert run["test"]["loss"] == pytest.approx(np.log(2))
+    assert np.all(poolbench.load_model(run["model_path"])(data.sequences.one_hot()) == 0.5)
+
+
+def test_a_cell_that_raises_fails_alone_and_is_not_stored(tmp_path, monkeypatch):
+    pool = ExpectationPooling.pool
+    monkeypatch.setattr(
+        ExpectationPooling,
+        "pool",
+        lambda self, x, mask: pool(self, x, mask) if x.shape[2] > 4 else 1 / 0,
+    )
+    bundle = make_bundle("expectation", kernels=[4, 8], training=SHORT)
+    failed, trained = runs_of(bundle, small_dataset(), tmp_path)
+    assert failed["status"] == "failed"
+    assert "test" not in failed
+    assert list(tmp_path.glob("*/*")) == [Path(trained["model_path"]).parent]
+
+
+def test_an_interrupted_bundle_keeps_its_finished_cells(tmp_path, monkeypatch):
+    data, bundle = small_dataset(), make_bundle(seeds=[1, 2, 3], training=SHORT)
+    write_json = store.write_json
+
+    def disk_fills_at_seed_2(path, value):
+        if value.get("seed") == 2:
+            raise OSError("No space left on device")
+        write_json(path, value)
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr(store, "write_json", disk_fills_at_seed_2)
+        runs_of(bundle, data, tmp_path)
+    (kept,) = tmp_path.glob("*/*")
+    assert [reused for _, reused in run_bundle(bundle, data, tmp_path, 1)] == [True, False, False]
+
+    (kept / store.MODEL).unlink()
+    assert [reused for _, reused in run_bundle(bundle, data, tmp_path, 1)] == [False, True, True]
+
+
+def test_the_first_of_two_jobs_with_one_cell_wins(tmp_path):
+    data, (cell,) = small_dataset(), make_bundle(training=SHORT).cells
+    trained = CellTrainer(data, "cpu")(cell)
+    later = trained._replace(result=trained.result | {"train_seconds": -1})
+    assert store.save(tmp_path / "cell", cell, data.classes, trained) == trained.result
+    assert store.save(tmp_path / "cell", cell, data.classes, later) == trained.result
+    assert [path.name for path in tmp_path.iterdir()] == ["cell"]
+    assert pd.read_csv(tmp_path / "cell/history.tsv", sep="\t")["epoch"].tolist() == [1, 2, 3]

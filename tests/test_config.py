@@ -1,0 +1,176 @@
+import subprocess
+import sys
+
+import pytest
+import yaml
+from helpers import REPOSITORY, make_cell
+
+from poolbench.cli import main
+from poolbench.config import datasets, settings
+from poolbench.config.cells import BUNDLE_SIZE, bundles
+from poolbench.config.load import load_settings
+from poolbench.errors import InputError
+from poolbench.pooling.registry import methods
+
+
+def load(extra="", **experiment):
+    fields = {"name": "e", "datasets": "[sim_short]", "pooling": "[max]"} | experiment
+    text = ", ".join(f"{key}: {value}" for key, value in fields.items() if value is not None)
+    return load_settings(yaml.safe_load(f"experiments: [{{{text}}}]\n{extra}"))
+
+
+@pytest.mark.parametrize(
+    "change, message",
+    [
+        ({"kernel": "[8]"}, "experiments[0]: unknown key 'kernel'. Did you mean 'kernels'?"),
+        ({"pooling": None, "poolng": "max"}, "unknown key 'poolng'. Did you mean 'pooling'?"),
+        (
+            {"pooling": "[max, avg]"},
+            "pooling[1]: unknown pooling method 'avg'. Did you mean 'average'?",
+        ),
+        ({"pooling": "[base]"}, "unknown pooling method 'base'"),
+        ({"pooling": "[{name: expectation, M: 2}]"}, "unknown key 'M'. Did you mean 'm'?"),
+        ({"pooling": "[{name: expectation, q: 0}]"}, "pooling[0].q: should be greater than 0"),
+        ({"pooling": "[{name: expectation, m: .nan}]"}, "pooling[0].m: should be a finite number"),
+        ({"pooling": "[{expectation: {m: 2}}]"}, "the key 'name' is missing"),
+        ({"pooling": "[max, MAX]"}, "'max' appears 2 times"),
+        ({"datasets": "[sim_shrot]"}, "unknown data set 'sim_shrot'. Did you mean 'sim_short'?"),
+        ({"datasets": "[]"}, "datasets: this list is empty"),
+        (
+            {"training": "{learningrate: 1}"},
+            "training: unknown key 'learningrate'. Did you mean 'learning_rate'?",
+        ),
+        ({"activation": "leakyrelu"}, "unknown value 'leakyrelu'. Did you mean 'leaky_relu'?"),
+        ({"model": "zzz"}, "Choose from: motif_cnn."),
+        ({"reference": "mx"}, "unknown reference 'mx'. Did you mean 'max'?"),
+        ({"seeds": "5"}, "seeds: should be a list in square brackets"),
+        ({"seeds": "[1, 1]"}, "1 appears 2 times"),
+        ({"name": "../up"}, "cannot name a folder"),
+        ({"name": "Models"}, "has another use"),
+        ({"name": None}, "experiments[0].name: this is missing"),
+        ({"extra": "figure: {}"}, "unknown key 'figure'. Did you mean 'figures'?"),
+        (
+            {"extra": "datasets: {a: {format: zheng}}"},
+            "datasets.a: unknown format 'zheng'. Did you mean 'zeng'?",
+        ),
+        (
+            {"extra": "datasets: {a: {fromat: zeng}}"},
+            "unknown key 'fromat'. Did you mean 'format'?",
+        ),
+        (
+            {"extra": "datasets: {a: {format: zeng, trian: x, test: y}}"},
+            "datasets.a: unknown key 'trian'",
+        ),
+        ({"extra": "datasets: {sim_long: {format: simulated, motifs: long}}"}, "is a preset"),
+        (
+            {
+                "extra": "datasets: {a: {format: simulated, motifs: long,"
+                " split: {fractions: [7, 1, 2]}}}"
+            },
+            "datasets.a.split.fractions: the shares of train, validation and test must add up to 1",
+        ),
+    ],
+)
+def test_a_mistake_gives_one_message_that_names_it(change, message):
+    with pytest.raises(InputError) as error:
+        load(**change)
+    _, problem = str(error.value).splitlines()
+    assert message in problem
+
+
+def test_a_missing_file_is_reported_only_when_an_experiment_uses_it(tmp_path):
+    (tmp_path / "train.data.gz").touch()
+    extra = f"datasets: {{a: {{format: zeng, train: {tmp_path}/train.data, test: {__file__}}}}}"
+    assert list(load(extra).used_datasets) == ["sim_short"]
+    with pytest.raises(InputError, match=r"Did you mean 'train\.data\.gz'"):
+        load(extra, datasets="[a]")
+
+
+def test_a_key_that_is_set_twice_is_refused(tmp_path):
+    path = tmp_path / "config.yaml"
+    path.write_text("experiments:\n- name: e\n  datasets: sim_long\n  pooling: max\n  name: f\n")
+    with pytest.raises(InputError, match="line 5: 'name' is set twice"):
+        load_settings(yaml.safe_load(path.read_text()), [path])
+
+
+def test_a_config_as_people_type_it_gives_the_same_cells():
+    clean = load(pooling="[{name: expectation, m: 1.0, q: 10}]", training="{learning_rate: 0.01}")
+    typed = load(
+        "datasets:\nfigures:",
+        datasets="sim_short",
+        pooling="Expectation",
+        kernels="'128'",
+        activation="Leaky_ReLU",
+        training="{learning_rate: 1e-2, epochs: }",
+    )
+    assert bundles(typed.experiments[0]) == bundles(clean.experiments[0])
+    assert load(training="{patience: null}").experiments[0].training.patience is None
+
+
+def test_variants_of_a_method_get_labels_of_their_own():
+    entries = (
+        "[expectation, {name: expectation, m: 3}, {name: expectation, label: soft, m: 0.5}, max]"
+    )
+    (experiment,) = load(pooling=entries).experiments
+    assert experiment.labels == ["expectation", "expectation m=3.0", "soft", "max"]
+    assert experiment.reference_label == "max"
+
+
+def test_all_that_decides_a_model_changes_its_key():
+    changes = [{"kernels": 9}, {"kernel_length": 9}, {"activation": "relu"}, {"seeds": [2]}]
+    changes += [{"training": {key: 7}} for key in settings.Training.model_fields]
+    cells = [make_cell("expectation", **change) for change in [{}, *changes]]
+    cells += map(
+        make_cell, ["max", {"name": "expectation", "m": 2}, {"name": "expectation", "q": 2}]
+    )
+    edits = [{"pooling_source": "edited"}, {"training_version": 0}]
+    cells += [cells[0].model_copy(update=edit) for edit in edits]
+    assert len({cell.key for cell in cells}) == len(cells)
+    assert make_cell({"name": "expectation", "label": "mine"}, metric="f1").key == cells[0].key
+
+
+def test_bundles_hold_every_cell_once():
+    (experiment,) = load(
+        pooling="[max, average]", kernels="[8, 16, 32]", seeds=list(range(20))
+    ).experiments
+    sizes = [len(bundle.cells) for bundle in bundles(experiment).values()]
+    keys = {cell.key for bundle in bundles(experiment).values() for cell in bundle.cells}
+    assert sum(sizes) == len(keys) == 120
+    assert max(sizes) == BUNDLE_SIZE
+
+
+def test_the_manual_names_every_key_and_method():
+    sections = [settings.Settings, settings.Experiment, settings.Training, settings.Figures]
+    sections += [
+        settings.PoolingEntry,
+        datasets.Split,
+        datasets.Simulated,
+        datasets.TrainAndTestFiles,
+    ]
+    names = {key for section in sections for key in section.model_fields}
+    names |= {name for method in methods().values() for name in [method.name, *method.options]}
+    manual = (REPOSITORY / "config/README.md").read_text()
+    assert {name for name in names if f"`{name}`" not in manual} == set()
+
+
+def test_only_models_and_training_import_keras():
+    script = (
+        "import importlib, pkgutil, sys\n"
+        "for part in 'config', 'data', 'analysis', 'figures', 'terminal':\n"
+        "    package = importlib.import_module(f'poolbench.{part}')\n"
+        "    for module in pkgutil.iter_modules(package.__path__, f'{package.__name__}.'):\n"
+        "        importlib.import_module(module.name)\n"
+        "print({'keras', 'tensorflow'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_init_never_replaces_a_users_file(tmp_path):
+    main(["init", str(tmp_path)])
+    assert (tmp_path / "profiles/default/profile.yaml").is_file()
+    (tmp_path / "Snakefile").unlink()
+    (tmp_path / "config/config.yaml").write_text("mine")
+    with pytest.raises(SystemExit, match=r"config\.yaml exists already"):
+        main(["init", str(tmp_path)])
+    assert (tmp_path / "config/config.yaml").read_text() == "mine"
+    assert not (tmp_path / "Snakefile").exists()

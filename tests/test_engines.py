@@ -1,0 +1,75 @@
+"""Both ways of training against stock Keras: its layers, its losses and its optimiser."""
+
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+from helpers import as_sequences, make_cell, plain_one_hot, ragged_dna
+
+from poolbench.analysis.metrics import probabilities
+from poolbench.config.settings import Training
+from poolbench.models import build
+from poolbench.training.adam import BETA_1
+from poolbench.training.dense import DenseEngine
+from poolbench.training.lookup import LookupEngine
+from poolbench.training.step import Batches, State, flatten, parameters_of, stack
+from poolbench.training.trainer import epoch_batches, predict
+
+EXPECTATION = {"name": "expectation", "m": 0.7, "q": 4}
+CASES = [
+    # engine, pooling, activation, kernel length, kernels, longest sequence, classes
+    (LookupEngine, "max", "leaky_relu", 24, 128, 101, 2),
+    (LookupEngine, "max", "relu", 1, 1, 9, 2),
+    (LookupEngine, "max", "exponential", 50, 5, 20, 4),
+    (LookupEngine, "expectation", "leaky_relu", 15, 33, 101, 2),
+    (LookupEngine, EXPECTATION, "relu", 8, 16, 300, 3),
+    (LookupEngine, EXPECTATION | {"q": 1}, "exponential", 2, 7, 13, 2),
+    (LookupEngine, EXPECTATION | {"q": 500}, "leaky_relu", 5, 3, 40, 2),
+    (LookupEngine, "average", "leaky_relu", 24, 20, 101, 2),
+    (LookupEngine, "average", "relu", 7, 8, 33, 5),
+    (LookupEngine, "average", "exponential", 4, 17, 50, 2),
+    (DenseEngine, "max", "leaky_relu", 6, 9, 30, 3),
+    (DenseEngine, EXPECTATION, "leaky_relu", 9, 4, 30, 2),
+]
+
+
+@pytest.mark.parametrize(
+    "engine_class, pooling, activation, width, kernels, longest, classes", CASES
+)
+def test_outputs_gradients_and_weights_equal_stock_keras(
+    engine_class, pooling, activation, width, kernels, longest, classes
+):
+    rng = np.random.default_rng(width)
+    texts, labels = ragged_dna(rng, 22, longest), rng.integers(classes, size=22)
+    x = plain_one_hot(texts, longest + 7)  # more padding than the engine sees
+    cell = make_cell(pooling, activation=activation, kernel_length=width, kernels=kernels)
+    model = build(cell, classes)
+    conv = model.get_layer("scan")
+    assert type(conv) is keras.layers.Conv1D
+    # Some filters start beside the activation's cap.
+    conv.bias.assign(rng.choice([0.05, -0.1, 9.9 if activation == "leaky_relu" else 0.2], kernels))
+    loss = "binary_crossentropy" if classes == 2 else "sparse_categorical_crossentropy"
+    model.compile(keras.optimizers.Adam(0.01), loss, run_eagerly=True)
+
+    engine, start = engine_class(model, as_sequences(texts)), stack([parameters_of(model)])
+    state = State(start, np.zeros_like(start.weights), np.zeros_like(start.weights))
+    logits = predict(engine, start, np.arange(22))[0]
+    np.testing.assert_allclose(probabilities(logits), model(x), atol=1e-5)
+
+    batches = epoch_batches(np.arange(22), labels, Training(batch_size=4), epoch=0)
+    first = batches.rows[0]
+    with tf.GradientTape() as tape:
+        value = model.compute_loss(y=labels[first, None], y_pred=model(x[first]))
+    gradient = flatten(tape.gradient(value, model.trainable_weights))
+    after_one, _ = engine.train(state, Batches(*(part[:1] for part in batches)))
+    np.testing.assert_allclose(after_one.mean[0] / (1 - BETA_1), gradient, rtol=1e-4, atol=2e-6)
+
+    after_all, losses = engine.train(state, batches)
+    for rows, shares, ours in zip(batches.rows, batches.shares, losses[0], strict=True):
+        real = rows[shares > 0]
+        model.reset_metrics()
+        assert ours == pytest.approx(model.train_on_batch(x[real], labels[real]), rel=1e-3)
+    assert len(real) == 2
+    expected = parameters_of(model).weights
+    assert np.abs(expected - start.weights[0]).max() > 0.02
+    np.testing.assert_allclose(after_all.parameters.weights[0], expected, atol=2e-4)

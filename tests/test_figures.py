@@ -1,0 +1,49 @@
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.collections import PathCollection
+
+from poolbench.config.settings import Figures
+from poolbench.figures.scores import PLOTS
+from poolbench.figures.style import save
+
+
+def some_runs(datasets, methods, kernels, seeds):
+    grid = product([f"set {i}" for i in range(datasets)], methods, kernels, range(seeds))
+    runs = pd.DataFrame(grid, columns=["dataset", "pooling", "kernels", "seed"])
+    return runs.assign(status="ok", auc=np.random.default_rng(0).uniform(0.5, 1, len(runs)))
+
+
+def points(axes):
+    dots = [c.get_offsets() for c in axes.collections if isinstance(c, PathCollection)]
+    return sorted(y for offsets in dots for _, y in offsets)
+
+
+@pytest.mark.parametrize("plot", PLOTS)
+@pytest.mark.parametrize(
+    "shape",
+    [(1, ["max"], [8], 1), (2, ["max", "average"], [8, 128], 4), (30, ["max", "x"], [8], 2)],
+)
+def test_every_run_is_drawn_in_its_panel(plot, shape, tmp_path):
+    runs = some_runs(*shape)
+    figure = PLOTS[plot](runs, "auc")
+    for axes in figure.axes:
+        shown = runs if shape[0] == 30 else runs[runs["dataset"] == axes.get_title()]
+        assert points(axes) == sorted(shown["auc"])
+    assert sum(len(points(axes)) for axes in figure.axes) == len(runs)
+    save(figure, tmp_path / plot, Figures(formats=["svg"]))
+    assert "Test AUC" in (tmp_path / f"{plot}.svg").read_text()
+
+
+@pytest.mark.parametrize("plot", PLOTS)
+def test_stuck_and_failed_runs_stay_in_sight(plot, tmp_path):
+    runs = some_runs(1, ["stuck", "broken"], [8], 3)
+    runs["status"], runs["auc"] = np.repeat(["at_chance", "failed"], 3), np.repeat([0.5, np.nan], 3)
+    figure = PLOTS[plot](runs, "auc")
+    assert points(figure.axes[0]) == [0.5] * 3
+    save(figure, tmp_path / plot, Figures(formats=["svg"]))
+    drawn = (tmp_path / f"{plot}.svg").read_text()
+    assert "3 failed" in drawn
+    assert "run at chance" in drawn

@@ -1,0 +1,18 @@
+from helpers import make_bundle
+
+from poolbench.terminal.progress import Job, Progress
+
+
+def test_time_left_allows_for_data_size_method_and_finished_bundles(tmp_path):
+    small, large = tmp_path / "small", tmp_path / "large"
+    small.write_bytes(bytes(100))
+    large.write_bytes(bytes(900))
+    quick, slow = make_bundle("max"), make_bundle("average")
+    jobs = {"a": Job(small, quick, ()), "b": Job(small, slow, ()), "c": Job(large, slow, ())}
+    progress = Progress(jobs | {"d": Job(large, quick, {quick.cells[0].key})})
+    assert progress.line(5) == "1/4 models done (1 from earlier runs), working out the time left"
+    progress.add("a", quick.cells[0].key, seconds=6, reused=False)
+    assert progress.line(6).endswith("about 60 s left")
+    progress.add("b", slow.cells[0].key, seconds=60, reused=False)
+    # Two jobs ran side by side, but the last one cannot be shared out.
+    assert progress.line(60) == "3/4 models done (1 from earlier runs), about 9 min left"

@@ -1,0 +1,260 @@
+"""The workflow as users run it, through the real Snakemake."""
+
+import copy
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import REPOSITORY, Project, plain_one_hot, zeng_text
+from sklearn import metrics
+
+CONFIG = {
+    "datasets": {
+        "ap1 (HeLa)": {
+            "format": "zeng",
+            "train": "my data/train.data",
+            "test": "my data/test.data",
+        },
+        "007": {"format": "simulated", "motifs": "long", "length": 40, "records": 300},
+        "spare": {"format": "simulated", "motifs": "short", "length": 40, "records": 300},
+        "unused": {"format": "deepbind", "train": "not there", "test": "not there"},
+    },
+    "experiments": [
+        {
+            "name": "study",
+            "datasets": ["ap1 (HeLa)", "007"],
+            "pooling": ["expectation"],
+            "kernels": [8],
+            "kernel_length": 8,
+            "seeds": [1, 2],
+            "training": {"epochs": 4},
+        }
+    ],
+    "figures": {"formats": ["png"], "dpi": 60},
+}
+DATASETS = CONFIG["experiments"][0]["datasets"]
+
+
+def new_project(folder):
+    (folder / "my data").mkdir()
+    (folder / "my data/train.data").write_text(zeng_text(seed=1, count=400))
+    (folder / "my data/test.data").write_text(zeng_text(seed=2, count=100))
+    return Project(folder, copy.deepcopy(CONFIG))
+
+
+@pytest.fixture(scope="session")
+def first_run(tmp_path_factory):
+    project = new_project(tmp_path_factory.mktemp("first"))
+    return project, project.run()
+
+
+@pytest.fixture
+def project(first_run, tmp_path):
+    """A finished project of the test's own."""
+    project = Project(tmp_path, copy.deepcopy(CONFIG))
+    shutil.copytree(first_run[0].folder, tmp_path, dirs_exist_ok=True)
+    return project
+
+
+@pytest.fixture
+def experiment(project):
+    return project.config["experiments"][0]
+
+
+@pytest.fixture
+def no_tensorflow(tmp_path_factory):
+    """An environment in which importing TensorFlow or Keras fails."""
+    folder = tmp_path_factory.mktemp("blocked")
+    for name in "tensorflow", "keras":
+        (folder / f"{name}.py").write_text("raise SystemExit('imported')")
+    return {"PYTHONPATH": str(folder)}
+
+
+def test_a_run_writes_what_the_docs_promise(first_run):
+    project, _ = first_run
+    runs = project.runs()
+    promised = (
+        "dataset model pooling kernels seed status parameters epochs train_seconds model_path "
+        "auc auc_pr accuracy precision recall specificity f1 mcc loss validation_score device"
+    )
+    assert set(promised.split()) <= set(runs)
+    assert list(zip(runs["dataset"], runs["seed"], strict=True)) == list(product(DATASETS, [1, 2]))
+    assert not runs.isna().any(axis=None)
+    assert set(runs["parameters"]) == {8 * (4 * 8 + 1) + 8 + 1}
+    assert {
+        "results/study/summary.tsv",
+        "results/study/figures/violin.png",
+        "results/study/figures/box.png",
+        "results/datasets/007/splits.tsv",
+        "results/datasets/007/audit.json",
+    } <= project.written().keys()
+    assert not project.written("datasets/spare/*")
+
+
+def test_the_terminal_shows_progress_and_results_but_no_noise(first_run):
+    _, output = first_run
+    assert "0/4 models done" in output
+    assert "4/4 models done" in output
+    assert re.search(r"ap1 \(HeLa\) +8 +[01]\.\d{3}", output)
+    assert "results/study/" in output
+    assert not re.search("cuda|absl|tensorflow|oneDNN|jobid", output, re.IGNORECASE)
+
+
+def test_a_saved_model_gives_the_tables_metrics_in_a_new_process(first_run, tmp_path):
+    project, _ = first_run
+    run = project.runs().iloc[0]
+    test = pd.read_csv(project.folder / "my data/test.data", sep=" ", names=["id", "dna", "label"])
+    np.save(tmp_path / "x.npy", plain_one_hot(test["dna"], 30))
+    script = (
+        "import sys, numpy, poolbench; model = poolbench.load_model(sys.argv[1]); "
+        "numpy.save('p.npy', model.predict(numpy.load('x.npy')))"
+    )
+    model_path = project.folder / run["model_path"]
+    subprocess.run([sys.executable, "-c", script, model_path], cwd=tmp_path, check=True)
+    y, p = test["label"], np.load(tmp_path / "p.npy")[:, 0]
+    expected = {
+        "auc": metrics.roc_auc_score(y, p),
+        "auc_pr": metrics.average_precision_score(y, p),
+        "accuracy": metrics.accuracy_score(y, p > 0.5),
+        "precision": metrics.precision_score(y, p > 0.5),
+        "recall": metrics.recall_score(y, p > 0.5),
+        "specificity": metrics.recall_score(y, p > 0.5, pos_label=0),
+        "f1": metrics.f1_score(y, p > 0.5),
+        "mcc": metrics.matthews_corrcoef(y, p > 0.5),
+        "loss": metrics.log_loss(y, p),
+    }
+    assert run[list(expected)].to_dict() == pytest.approx(expected, abs=1e-5)
+    stored = pd.read_csv(model_path.with_name("predictions.tsv"), sep="\t")
+    assert list(">" + stored["id"]) == list(test["id"])
+    np.testing.assert_allclose(stored["p_1"], p, atol=1e-5)
+
+
+def test_a_second_run_does_nothing(project, experiment, no_tensorflow):
+    before = project.written()
+    assert "Nothing to be done" in project.run(env=no_tensorflow)
+    experiment["pooling"] = {"name": "Expectation", "q": 10, "m": 1}  # the same, spelt out
+    experiment["seeds"] = [2, 1]
+    assert "Nothing to be done" in project.run(env=no_tensorflow)
+    assert project.written() == before
+
+
+def test_editing_figures_redraws_and_trains_nothing(project, no_tensorflow):
+    before = project.written()
+    project.config["figures"]["dpi"] = 80
+    project.run(env=no_tensorflow)
+    changed = {path for path, time in project.written().items() if before[path] != time}
+    assert changed == set(project.written("study/figures/*"))
+    assert len(changed) == 2
+
+    project.config["figures"]["formats"] = ["svg"]
+    project.run(env=no_tensorflow)
+    assert project.written("study/figures/*").keys() == project.written("**/*.svg").keys() != set()
+
+
+def test_adding_a_seed_method_or_data_set_trains_only_new_cells(project, experiment):
+    experiment["seeds"].append(3)
+    assert project.run_and_list_trained() == set(product(DATASETS, ["expectation"], [3]))
+    experiment["pooling"].insert(0, "max")
+    assert project.run_and_list_trained() == set(product(DATASETS, ["max"], [1, 2, 3]))
+    experiment["datasets"].append("spare")
+    assert project.run_and_list_trained() == set(
+        product(["spare"], ["max", "expectation"], [1, 2, 3])
+    )
+    assert len(project.runs()) == 18
+
+
+def test_a_new_learning_rate_retrains_just_its_experiment(project, experiment, no_tensorflow):
+    project.config["experiments"].append(experiment | {"name": "other"})
+    assert project.run_and_list_trained(env=no_tensorflow) == set()
+    original, other = project.runs(), project.written("other/**/*")
+
+    experiment["training"] = {"epochs": 4, "learning_rate": "3e-3"}
+    assert project.run_and_list_trained() == set(product(DATASETS, ["expectation"], [1, 2]))
+    assert (project.runs()["loss"] != original["loss"]).all()
+    assert project.written("other/**/*") == other
+
+    experiment["training"] = {"epochs": 4}
+    assert project.run_and_list_trained(env=no_tensorflow) == set()
+    pd.testing.assert_frame_equal(project.runs(), original)
+
+
+def test_new_data_retrains_just_its_own_cells(project, no_tensorflow):
+    path = project.folder / "my data/train.data"
+    path.write_text(path.read_text().lower(), newline="\r\n")
+    assert project.run_and_list_trained(env=no_tensorflow) == set()
+
+    path.write_text(zeng_text(seed=3, count=400))
+    os.utime(path, (0, 0))  # as when an older copy is moved into place
+    assert project.run_and_list_trained() == set(product(["ap1 (HeLa)"], ["expectation"], [1, 2]))
+
+    project.config["datasets"]["007"]["split"] = {"seed": 1}
+    assert project.run_and_list_trained() == set(product(["007"], ["expectation"], [1, 2]))
+
+
+def test_cells_that_leave_the_config_leave_the_tables(project, experiment, no_tensorflow):
+    def listed(name, *columns):
+        table = pd.read_csv(project.folder / "results/study" / name, sep="\t", dtype=str)
+        return table[list(columns)].to_numpy().tolist()
+
+    experiment["pooling"].append({"name": "expectation", "label": "again"})
+    project.run(env=no_tensorflow)
+    assert len(project.runs()) == 8
+    experiment["pooling"].pop(0)
+    project.run(env=no_tensorflow)
+    assert listed("summary.tsv", "dataset", "pooling") == [[name, "again"] for name in DATASETS]
+    experiment.update(datasets=["007"], seeds=[2])
+    project.run(env=no_tensorflow)
+    assert listed("runs.tsv", "dataset", "pooling", "seed") == [["007", "again", "2"]]
+    assert listed("summary.tsv", "dataset", "runs") == [["007", "1"]]
+
+
+def test_a_misspelt_config_gives_one_message_before_any_job(tmp_path):
+    project = new_project(tmp_path)
+    project.config["experiments"][0]["pooling"] = ["max", "expectaton"]
+    output = project.run(succeeds=False)
+    assert output.count("unknown pooling method 'expectaton'. Did you mean 'expectation'?") == 1
+    assert "Traceback" not in output
+    assert not (tmp_path / "results").exists()
+
+
+def test_a_bad_file_is_named_on_the_terminal(tmp_path):
+    project = new_project(tmp_path)
+    (tmp_path / "my data/test.data").write_text(">a ACGT 1\n>b MKELV 0\n")
+    output = project.run(succeeds=False)
+    assert "my data/test.data, line 2: 'E' at position 3" in "".join(output.splitlines()[-3:])
+    assert "Traceback" not in output
+
+
+def test_a_users_config_file_replaces_the_checkouts_experiments(tmp_path):
+    config = {"experiments": [{"name": "mine", "datasets": "sim_long", "pooling": "max"}]}
+    (tmp_path / "mine.json").write_text(json.dumps(config))
+    options = ["-s", REPOSITORY / "Snakefile", "--configfile", "mine.json", "--dry-run"]
+    output = Project(tmp_path, {"experiments": CONFIG["experiments"]}).run(*options)
+    assert "results/mine/runs.tsv" in output
+    assert "results/study" not in output
+
+
+def test_a_wheel_carries_the_workflow_and_the_default_study(tmp_path):
+    def python(*arguments, cwd):
+        env = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+        command = [sys.executable, *arguments]
+        return subprocess.check_output(
+            command, cwd=cwd, env=env, stderr=subprocess.STDOUT, text=True
+        )
+
+    python("-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=REPOSITORY)
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
+    python("-c", "from poolbench.cli import main; main(['init', 'new'])", cwd=tmp_path)
+    assert "results/demo/figures/violin.png" in python(
+        "-m", "snakemake", "-n", cwd=tmp_path / "new"
+    )
+    located = python("-c", "from poolbench.project import WORKFLOW; print(WORKFLOW)", cwd=tmp_path)
+    assert located.startswith(str(tmp_path / "site"))

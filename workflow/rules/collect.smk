@@ -1,0 +1,14 @@
+rule collect:
+    """Tabulate an experiment's runs."""
+    input:
+        get_bundle_files,
+    output:
+        runs="results/{experiment}/runs.tsv",
+        summary="results/{experiment}/summary.tsv",
+    log:
+        "logs/collect/{experiment}.log",
+    params:
+        comparison=get_comparison,
+        code=source_hash("analysis"),
+    script:
+        "../scripts/collect.py"

@@ -1,0 +1,19 @@
+from time import monotonic
+
+from poolbench.config.cells import Bundle
+from poolbench.data.dataset import Dataset
+from poolbench.files import write_json
+from poolbench.terminal.journal import job, note
+from poolbench.training import store
+from poolbench.training.bundle import run_bundle
+
+dataset, output = snakemake.wildcards.dataset, snakemake.output.runs
+with job(snakemake.log[0], f"training on {dataset!r}"):
+    bundle = Bundle.model_validate_json(snakemake.params.bundle)
+    outcomes = run_bundle(bundle, Dataset.load(snakemake.input.data), store.ROOT, snakemake.threads)
+    runs, last = [], monotonic()
+    for cell, (run, reused) in zip(bundle.cells, outcomes, strict=True):
+        runs.append({"dataset": dataset} | run)
+        note(job=output, cell=cell.key, seconds=monotonic() - last, reused=reused)
+        last = monotonic()
+    write_json(output, runs)
