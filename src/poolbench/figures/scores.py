@@ -1,7 +1,6 @@
 """Test scores by pooling method, as violins or boxes with every run drawn on them."""
 
 import math
-import textwrap
 from collections.abc import Callable
 from functools import partial
 
@@ -14,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from poolbench.figures.style import METRIC_NAMES, STYLE, colours
+from poolbench.figures.style import METRIC_NAMES, STYLE, colours, wrap
 
 Shape = Callable[[Axes, np.ndarray, float, str], None]
 
@@ -129,9 +128,10 @@ def plot_scores(runs: pd.DataFrame, metric: str, shape: Shape) -> Figure:
     for number, (title, panel) in enumerate(panels.items()):
         axes = figure.add_subplot(rows, columns, number + 1)
         _panel(axes, panel, metric, shape, palette)
-        axes.set_title(textwrap.fill(title, int(11 * width / columns)))
+        axes.set_title(wrap(title, int(13 * (width / columns - 0.4))))
         if number % columns == 0:
             axes.set_ylabel(f"Test {METRIC_NAMES.get(metric, metric)}")
+    figure.align_ylabels()
     figure.supxlabel("Kernels" if len(counts) > 1 else f"Pooling ({counts[0]} kernels)")
     handles = _legend(runs, palette)
     per_row = int(width / (0.55 + 0.045 * max(len(str(h.get_label())) for h in handles)))

@@ -1,5 +1,8 @@
 """The look that all figures share, and how they are saved."""
 
+import math
+import re
+import textwrap
 from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
@@ -12,7 +15,7 @@ from poolbench.config.settings import FigureFormat, Figures
 
 STYLE: Any = {
     "font.size": 8,
-    "axes.titlesize": 8.5,
+    "axes.titlesize": 8,
     "figure.labelsize": 8.5,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -37,10 +40,27 @@ METRIC_NAMES = {"auc": "AUC", "auc_pr": "AUC-PR", "f1": "F1", "mcc": "MCC"}
 
 # Okabe and Ito's colours, then Tol's, which colour-blind readers can tell apart.
 _PALETTE = "#0072B2 #E69F00 #009E73 #CC79A7 #56B4E9 #D55E00 #332288 #999933 #882255 #777777"
+_BASIC = ("max", "average", "expectation")
 
 
 def colours(methods: Sequence[str]) -> dict[str, str]:
-    return dict(zip(methods, cycle(_PALETTE.split())))
+    """The three basic methods keep their colour in every experiment."""
+    others = (method for method in methods if method not in _BASIC)
+    assigned = dict(zip([*_BASIC, *others], cycle(_PALETTE.split())))
+    return {method: assigned[method] for method in methods}
+
+
+def wrap(name: str, width: int) -> str:
+    """Lines of even length, broken after `_` or a space, or inside a long CamelCase word."""
+    pieces = []
+    for word in re.findall(r"[^_ ]*[_ ]?", name):
+        pieces += re.split(r"(?<=[a-z\d])(?=[A-Z])", word) if len(word) > width else [word]
+    even, lines = len(name) / math.ceil(len(name) / width), [""]
+    for piece in filter(None, pieces):
+        if lines[-1] and (len(lines[-1]) >= even or len(lines[-1] + piece) > width):
+            lines.append("")
+        lines[-1] += piece
+    return "\n".join(textwrap.fill(line, width) for line in lines)
 
 
 @matplotlib.rc_context(STYLE)
