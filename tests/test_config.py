@@ -8,7 +8,7 @@ from helpers import REPOSITORY, make_cell
 from poolbench.cli import main
 from poolbench.config import datasets, settings
 from poolbench.config.cells import BUNDLE_SIZE, bundles
-from poolbench.config.load import load_settings
+from poolbench.config.load import check_yaml, load_settings
 from poolbench.errors import InputError
 from poolbench.pooling.registry import methods
 
@@ -86,11 +86,13 @@ def test_a_missing_file_is_reported_only_when_an_experiment_uses_it(tmp_path):
         load(extra, datasets="[a]")
 
 
-def test_a_key_that_is_set_twice_is_refused(tmp_path):
-    path = tmp_path / "config.yaml"
-    path.write_text("experiments:\n- name: e\n  datasets: sim_long\n  pooling: max\n  name: f\n")
-    with pytest.raises(InputError, match="line 5: 'name' is set twice"):
-        load_settings(yaml.safe_load(path.read_text()), [path])
+@pytest.mark.parametrize(
+    "last_line, message", [("  name: f", "line 4: 'name' is set twice"), ("\tseeds: [1]", "line 4")]
+)
+def test_faulty_yaml_is_refused_with_its_line(tmp_path, last_line, message):
+    (tmp_path / "config.yaml").write_text(f"experiments:\n- name: e\n  pooling: max\n{last_line}\n")
+    with pytest.raises(InputError, match=message):
+        check_yaml(tmp_path / "config.yaml")
 
 
 def test_a_config_as_people_type_it_gives_the_same_cells():
@@ -104,6 +106,7 @@ def test_a_config_as_people_type_it_gives_the_same_cells():
         training="{learning_rate: 1e-2, epochs: }",
     )
     assert bundles(typed.experiments[0]) == bundles(clean.experiments[0])
+    assert load(name="e\u0301te\u0301").experiments[0].name == "été"
     assert load(training="{patience: null}").experiments[0].training.patience is None
 
 

@@ -61,6 +61,8 @@ VARIATIONS = {
     "trailing separators": lambda t: separated(t, "\t").replace("\n", "\t\t\n"),
     "quotes": lambda t: '"' + separated(t, '","').replace("\n", '"\n"')[:-1],
     "decimal labels": lambda t: t.replace("1\n", "1.0\n"),
+    "exponents": lambda t: t.replace("0\n", "0.000e+00\n").replace("1\n", "1E+00\n"),
+    "header in words": lambda t: t.replace("EventID", "Event ID"),
     "true and false": lambda t: t.replace("1\n", "TRUE\n").replace("0\n", "False\n"),
 }
 

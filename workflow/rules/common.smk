@@ -1,13 +1,19 @@
 import sys
+from pathlib import Path
 
 from poolbench.config.cells import bundles
-from poolbench.config.load import load_settings
+from poolbench.config.load import check_yaml, load_settings
 from poolbench.errors import InputError
 from poolbench.files import canonical, source_hash, stamp
 from poolbench.terminal.monitor import Monitor
 
+CONFIG_FILE = "config/config.yaml"
+
 try:
-    SETTINGS = load_settings(config, workflow.configfiles)
+    for path in [CONFIG_FILE, *workflow.configfiles]:
+        check_yaml(Path(path))
+    workflow.configfile(CONFIG_FILE)
+    SETTINGS = load_settings(config)
 except InputError as error:
     sys.exit(str(error))
 

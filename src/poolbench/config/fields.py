@@ -1,6 +1,7 @@
 """The building blocks of the config's definition."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from pathlib import Path
@@ -48,6 +49,7 @@ def _distinct(values: list[Any]) -> list[Any]:
 
 
 def _name(text: str) -> str:
+    text = unicodedata.normalize("NFC", text)  # macOS spells accents as two characters
     if not re.fullmatch(r"\w[\w .,=+()-]{0,119}", text):
         raise InputError(
             f"{text!r} cannot name a folder. Start with a letter or digit, and use at most "

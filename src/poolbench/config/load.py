@@ -12,17 +12,33 @@ from poolbench.config.settings import Settings
 from poolbench.errors import InputError, nearest, unknown
 
 
-def load_settings(config: dict[str, Any], files: Iterable[str | Path] = ()) -> Settings:
-    """Validate `config`, which Snakemake has merged from `files`."""
-    problems = [problem for path in files for problem in _repeated_keys(Path(path))]
+def check_yaml(path: Path) -> None:
+    """Snakemake names no line for a syntax error, and keeps the last of two equal keys."""
+    if path.suffix not in {".yaml", ".yml"} or not path.is_file():
+        return
+    try:
+        with path.open("rb") as file:
+            root = yaml.compose(file)
+    except yaml.YAMLError as error:
+        raise _config_error(str(error).splitlines()) from None
+    if keys := list(_repeated_keys(root)):
+        raise _config_error(
+            f"{path}, line {key.start_mark.line + 1}: {key.value!r} is set twice." for key in keys
+        )
+
+
+def load_settings(config: dict[str, Any]) -> Settings:
     try:
         settings = Settings.model_validate(config)
-        problems += _missing_files(settings)
     except ValidationError as error:
-        problems += map(_describe, error.errors())
-    if problems:
-        raise InputError("\n  ".join(["Error in the config:", *dict.fromkeys(problems)]))
+        raise _config_error(map(_describe, error.errors())) from None
+    if missing := list(_missing_files(settings)):
+        raise _config_error(missing)
     return settings
+
+
+def _config_error(problems: Iterable[str]) -> InputError:
+    return InputError("\n  ".join(["Error in the config:", *dict.fromkeys(problems)]))
 
 
 def _describe(error: Any) -> str:
@@ -67,20 +83,14 @@ def _missing_files(settings: Settings) -> Iterator[str]:
                 yield f"datasets.{name}: there is no file {str(path)!r}. {hint}"
 
 
-def _repeated_keys(path: Path) -> Iterator[str]:
-    """YAML readers keep the last of two equal keys, which would drop a setting in silence."""
-
-    def walk(node: yaml.Node | None) -> Iterator[str]:
-        if isinstance(node, yaml.SequenceNode):
-            for child in node.value:
-                yield from walk(child)
-        elif isinstance(node, yaml.MappingNode):
-            seen = set()
-            for key, child in node.value:
-                if str(key.value) in seen:
-                    yield f"{path}, line {key.start_mark.line + 1}: {key.value!r} is set twice."
-                seen.add(str(key.value))
-                yield from walk(child)
-
-    if path.suffix in {".yaml", ".yml"} and path.is_file():
-        yield from walk(yaml.compose(path.read_bytes()))
+def _repeated_keys(node: yaml.Node | None) -> Iterator[yaml.Node]:
+    if isinstance(node, yaml.SequenceNode):
+        for child in node.value:
+            yield from _repeated_keys(child)
+    elif isinstance(node, yaml.MappingNode):
+        seen = set()
+        for key, child in node.value:
+            if str(key.value) in seen:
+                yield key
+            seen.add(str(key.value))
+            yield from _repeated_keys(child)

@@ -76,7 +76,7 @@ class Training(Section):
 
 class Experiment(Section):
     name: Name
-    datasets: Annotated[OneOrMore[str], Distinct]
+    datasets: Annotated[OneOrMore[Name], Distinct]
     pooling: OneOrMore[Annotated[PoolingEntry, pydantic.PlainValidator(_pooling_entry)]]
     model: Choice[Literal["motif_cnn"]] = "motif_cnn"
     recipe: Choice[Literal["published"]] = "published"
@@ -85,7 +85,7 @@ class Experiment(Section):
     activation: Choice[Literal["leaky_relu", "relu", "exponential"]] = "leaky_relu"
     strands: Choice[Literal["forward"]] = "forward"
     metric: Choice[Metric] = "auc"
-    reference: str | None = None
+    reference: Name | None = None
     seeds: Annotated[list[Seed], Field(min_length=1), Distinct] = [1, 2, 3]
     balance: Choice[Literal["none"]] = "none"
     baselines: list[str] = Field([], max_length=0)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -78,8 +79,9 @@ def _read(path: Path, rows: Iterator[Row]) -> tuple[pd.DataFrame, dict[str, int]
     return table.assign(family=_families(table["id"].tolist())), dict(counts)
 
 
+@cache
 def _label(text: str) -> int:
-    value = _LABELS.get(re.sub(r"[.,]0+$", "", text.lower()))
+    value = _LABELS.get(re.sub(r"([.,]0+)?(e\+0+)?$", "", text.lower()))
     if value is None:
         raise InputError(f"the label {text!r} should be 1 (bound) or 0 (not bound).")
     return value

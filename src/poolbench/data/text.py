@@ -39,8 +39,8 @@ def columns(
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """The named columns of a table, row by row. Its header is the first line that names them."""
     remaining = lines(path)
-    wanted = {name.lower() for name in required}
-    header = next((line for _, line in remaining if wanted <= set(words(line.lower()))), None)
+    wanted = set(map(_plain, required))
+    header = next((line for _, line in remaining if wanted <= set(map(_plain, words(line)))), None)
     if header is None:
         raise InputError(f"{path} has no header line with the columns {' and '.join(required)}.")
     separator = max("\t,;|", key=header.count)
@@ -49,23 +49,24 @@ def columns(
         if separator not in header:
             return words(line)
         cut = (
-            line.split(separator)
-            if '"' not in line
-            else next(csv.reader([line], delimiter=separator))
+            next(csv.reader([line], delimiter=separator)) if '"' in line else line.split(separator)
         )
         return [field.strip().strip('"') for field in cut]
 
-    names = [name.lower() for name in fields(header)]
+    names = list(map(_plain, fields(header)))
     for name in required:
-        if names.count(name.lower()) != 1:
+        if names.count(_plain(name)) != 1:
             raise InputError(f"{path} needs exactly one column named {name}.")
-    index = {
-        name: names.index(name.lower()) for name in [*required, *optional] if name.lower() in names
-    }
+    index = {n: names.index(_plain(n)) for n in [*required, *optional] if _plain(n) in names}
     for number, line in remaining:
-        row = fields(line)
         if line == header:  # files joined with cat
             continue
+        row = fields(line)
         if len(row) <= max(index.values()) or any(row[len(names) :]):
             raise at_line(path, number, f"{len(row)} fields, but the header has {len(names)}.")
         yield number, {name: row[i] for name, i in index.items()}
+
+
+def _plain(name: str) -> str:
+    """`Event ID` and `event_id` both name the column EventID."""
+    return re.sub(r"[\W_]", "", name).lower()
