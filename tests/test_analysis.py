@@ -37,9 +37,9 @@ def test_the_best_of_ten_guesses_is_at_chance_and_a_signal_is_not(classes, outpu
         tries = rng.normal(size=(10, 200, outputs))
         return probabilities(max(tries, key=lambda logits: np.sum(logits * (truth - truth.mean()))))
 
-    assert np.mean([at_chance(labels, best_guess(), tries=10) for _ in range(200)]) > 0.9
-    assert at_chance(labels, probabilities(np.zeros((200, outputs))), tries=1)
-    assert not at_chance(labels, probabilities(rng.normal(size=(200, outputs)) + truth), tries=10)
+    assert np.mean([at_chance(labels, best_guess()) for _ in range(200)]) > 0.9
+    assert at_chance(labels, probabilities(np.zeros((200, outputs))))
+    assert not at_chance(labels, probabilities(rng.normal(size=(200, outputs)) + truth))
 
 
 def run(pooling, seed, auc, status="ok", **options):

@@ -11,7 +11,7 @@ from helpers import make_bundle, small_dataset
 import poolbench
 from poolbench.data.dataset import TEST
 from poolbench.pooling.expectation import ExpectationPooling
-from poolbench.training import store
+from poolbench.training import backend, scan, store
 from poolbench.training.bundle import run_bundle
 from poolbench.training.cell import CellTrainer
 
@@ -84,6 +84,7 @@ def test_a_cell_that_raises_fails_alone_and_is_not_stored(tmp_path, monkeypatch)
     bundle = make_bundle("expectation", kernels=[4, 8], training=SHORT)
     failed, trained = runs_of(bundle, small_dataset(), tmp_path)
     assert failed["status"] == "failed"
+    assert "ZeroDivisionError" in failed["error"]
     assert "test" not in failed
     assert list(tmp_path.glob("*/*")) == [Path(trained["model_path"]).parent]
 
@@ -103,8 +104,19 @@ def test_an_interrupted_bundle_keeps_its_finished_cells(tmp_path, monkeypatch):
     (kept,) = tmp_path.glob("*/*")
     assert [reused for _, reused in run_bundle(bundle, data, tmp_path, 1)] == [True, False, False]
 
-    (kept / store.MODEL).unlink()
-    assert [reused for _, reused in run_bundle(bundle, data, tmp_path, 1)] == [False, True, True]
+    for damage in (kept / store.MODEL).unlink, lambda: (kept / "result.json").write_text(""):
+        damage()
+        assert [reused for _, reused in run_bundle(bundle, data, tmp_path, 1)] == [
+            False,
+            True,
+            True,
+        ]
+
+
+def test_running_out_of_memory_fails_the_job_and_not_the_cell(tmp_path, monkeypatch):
+    monkeypatch.setattr(scan, "window_max_gradient", lambda *_: np.empty(2**60, np.uint8))
+    with pytest.raises(backend.OutOfMemory):
+        runs_of(make_bundle(), small_dataset(), tmp_path)
 
 
 def test_the_first_of_two_jobs_with_one_cell_wins(tmp_path):

@@ -41,6 +41,8 @@ def load(extra="", **experiment):
             "training: unknown key 'learningrate'. Did you mean 'learning_rate'?",
         ),
         ({"activation": "leakyrelu"}, "unknown value 'leakyrelu'. Did you mean 'leaky_relu'?"),
+        ({"epochs": 3}, "the key 'epochs' belongs under 'training'"),
+        ({"extra": "datasets: {a: {format: zeng, train: '{1}', test: y}}"}, "path with braces"),
         ({"model": "zzz"}, "Choose from: motif_cnn."),
         ({"reference": "mx"}, "unknown reference 'mx'. Did you mean 'max'?"),
         ({"seeds": "5"}, "seeds: should be a list in square brackets"),

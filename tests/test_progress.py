@@ -11,8 +11,8 @@ def test_time_left_allows_for_data_size_method_and_finished_bundles(tmp_path):
     jobs = {"a": Job(small, quick, ()), "b": Job(small, slow, ()), "c": Job(large, slow, ())}
     progress = Progress(jobs | {"d": Job(large, quick, {quick.cells[0].key})})
     assert progress.line(5) == "1/4 models done (1 from earlier runs), working out the time left"
-    progress.add("a", quick.cells[0].key, seconds=6, reused=False)
-    assert progress.line(6).endswith("about 60 s left")
-    progress.add("b", slow.cells[0].key, seconds=60, reused=False)
+    progress.add("a", quick.cells[0].key, seconds=16, training=6, reused=False)
+    assert progress.line(16).endswith("about 80 s left")  # 6 + 54, and two start-ups of 10
+    progress.add("b", slow.cells[0].key, seconds=70, training=60, reused=False)
     # Two jobs ran side by side, but the last one cannot be shared out.
-    assert progress.line(60) == "3/4 models done (1 from earlier runs), about 9 min left"
+    assert progress.line(70) == "3/4 models done (1 from earlier runs), about 9 min left"

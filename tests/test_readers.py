@@ -1,4 +1,5 @@
 import gzip
+import re
 
 import numpy as np
 import pytest
@@ -84,6 +85,7 @@ def test_zeng_records_arrive_as_written_and_are_stored_a_byte_a_base(read, tmp_p
     expected = plain_one_hot(["ACGTNNACGT", "NNGA", "TT"], 16)
     assert np.array_equal(data.sequences.one_hot(np.array([60, 61, 62])), expected)
     assert np.array_equal(poolbench.one_hot(["ACGTNRacgu", "NNGA", "TT"]), expected[:, :10])
+    assert np.array_equal(poolbench.one_hot("NNGA"), expected[1:2, :4])
     assert prepared.splits[60:].to_numpy().tolist() == [
         ["a", "1", "test"],
         ["b", "0", "test"],
@@ -150,3 +152,21 @@ def test_bad_input_gets_a_message_that_names_the_cause(read, format, train, mess
 def test_an_id_stays_text_in_a_spreadsheet(read, tmp_path):
     write_table(tmp_path / "splits.tsv", read("zeng", test=">=1+1 ACGT 1\n>b GG 0\n").splits)
     assert (tmp_path / "splits.tsv").read_text().endswith("'=1+1\t1\ttest\nb\t0\ttest\n")
+
+
+def test_repeated_ids_keep_each_peak_with_its_shuffle(read):
+    joined = deepbind_text(1, 100, (1, 0)) + deepbind_text(3, 100, (1, 0)).replace("seq_3", "seq_1")
+    splits = read("deepbind", joined).splits
+    assert set(splits["split"]) == {"train", "validation", "test"}
+    assert splits.groupby(splits["id"].str[:-5])["split"].nunique().max() == 1
+
+
+def test_one_id_for_all_peaks_does_not_tie_them_together(read):
+    same_id = re.sub(r"seq_\d+_peak", "peak", CLEAN["deepbind"][0])
+    assert read("deepbind", same_id).dataset.fingerprint() == read("deepbind").dataset.fingerprint()
+
+
+def test_a_test_records_twin_is_found_by_its_name(read):
+    train = CLEAN["zeng"][0] + ">gi|7 AAAACCCG 1\n"
+    leaks = read("zeng", train, ">gi|7_shuf ACCCGAAA 0\n>gi|8 ACACAC 1\n").audit["leaks"]
+    assert sum(leak["same_locus_or_shuffle"] for leak in leaks.values()) == 1

@@ -216,6 +216,15 @@ def test_cells_that_leave_the_config_leave_the_tables(project, experiment, no_te
     assert listed("summary.tsv", "dataset", "runs") == [["007", "1"]]
 
 
+def test_tables_follow_the_config_when_snakemakes_records_are_lost(
+    project, experiment, no_tensorflow
+):
+    shutil.rmtree(project.folder / ".snakemake")
+    experiment["seeds"] = [2]
+    project.run("results/study/runs.tsv", env=no_tensorflow)
+    assert list(project.runs()["seed"]) == [2, 2]
+
+
 def test_a_misspelt_config_gives_one_message_before_any_job(tmp_path):
     project = new_project(tmp_path)
     project.config["experiments"][0]["pooling"] = ["max", "expectaton"]
@@ -233,13 +242,19 @@ def test_a_bad_file_is_named_on_the_terminal(tmp_path):
     assert "Traceback" not in output
 
 
-def test_a_users_config_file_replaces_the_checkouts_experiments(tmp_path):
-    config = {"experiments": [{"name": "mine", "datasets": "sim_long", "pooling": "max"}]}
-    (tmp_path / "mine.json").write_text(json.dumps(config))
-    options = ["-s", REPOSITORY / "Snakefile", "--configfile", "mine.json", "--dry-run"]
-    output = Project(tmp_path, {"experiments": CONFIG["experiments"]}).run(*options)
-    assert "results/mine/runs.tsv" in output
-    assert "results/study" not in output
+def test_a_users_config_file_replaces_experiments_and_whole_definitions(tmp_path):
+    mine = {
+        "datasets": {"007": {"format": "simulated", "motifs": "long", "length": 30}},
+        "experiments": [{"name": "mine", "datasets": "007", "pooling": "max"}],
+    }
+    (tmp_path / "mine.json").write_text(json.dumps(mine))
+    project = new_project(tmp_path)
+    options = ["--snakefile", REPOSITORY / "Snakefile", "--configfile", "mine.json"]
+    planned = project.run(*options, "--dry-run")
+    assert "results/mine/runs.tsv" in planned
+    assert "results/study" not in planned
+    project.run(*options, "--until", "prepare")
+    assert json.loads((tmp_path / "results/datasets/007/audit.json").read_text())["records"] == 6000
 
 
 def test_a_wheel_carries_the_workflow_and_the_default_study(tmp_path):

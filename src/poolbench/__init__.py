@@ -19,8 +19,9 @@ def load_model(path: str | Path) -> "keras.Model":
     return load(path)
 
 
-def one_hot(sequences: Iterable[str]) -> "np.ndarray":
+def one_hot(sequences: str | Iterable[str]) -> "np.ndarray":
     """DNA as a model takes it: (records, longest, 4) over ACGT, zero for N and padding."""
     from poolbench.data.sequences import Sequences, encode
 
-    return Sequences.join([encode(text) for text in sequences]).one_hot()
+    texts = [sequences] if isinstance(sequences, str) else sequences
+    return Sequences.join([encode(text) for text in texts]).one_hot()

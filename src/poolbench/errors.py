@@ -17,6 +17,7 @@ def nearest(name: object, valid: Iterable[str]) -> str | None:
 def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:
     options = sorted(valid)
     guess = nearest(name, options)
-    listed = ", ".join(options[:20]) + (", ..." if len(options) > 20 else "")
-    hint = f"Did you mean {guess!r}?" if guess else f"Choose from: {listed}."
-    return InputError(f"unknown {kind} {name!r}. {hint}")
+    hints = [f"Did you mean {guess!r}?"] if guess else []
+    if len(options) <= 20 and options != [guess]:
+        hints.append(f"Choose from: {', '.join(options)}.")
+    return InputError(" ".join([f"unknown {kind} {name!r}.", *hints]))

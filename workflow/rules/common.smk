@@ -13,7 +13,7 @@ try:
     for path in [CONFIG_FILE, *workflow.configfiles]:
         check_yaml(Path(path))
     workflow.configfile(CONFIG_FILE)
-    SETTINGS = load_settings(config)
+    SETTINGS = load_settings(config, workflow.config_settings.overwrite_config)
 except InputError as error:
     sys.exit(str(error))
 
@@ -21,6 +21,13 @@ DATASETS = SETTINGS.used_datasets
 EXPERIMENTS = {experiment.name: experiment for experiment in SETTINGS.experiments}
 BUNDLES = {name: bundles(experiment) for name, experiment in EXPERIMENTS.items()}
 monitor = Monitor()
+
+# Snakemake notices new settings only by its records in .snakemake. Should those be lost, this
+# file is made anew, and every job runs again; the model store keeps that cheap.
+RECORDS_BEGAN = Path(".snakemake/records-began")
+if not RECORDS_BEGAN.exists():
+    RECORDS_BEGAN.parent.mkdir(exist_ok=True)
+    RECORDS_BEGAN.touch()
 
 
 wildcard_constraints:

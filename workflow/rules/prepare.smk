@@ -2,6 +2,7 @@ rule prepare:
     """Read or simulate a data set, then split, encode and audit it."""
     input:
         get_sources,
+        RECORDS_BEGAN,
     output:
         data="results/datasets/{dataset}/encoded.npz",
         splits="results/datasets/{dataset}/splits.tsv",

@@ -14,6 +14,9 @@ with job(snakemake.log[0], f"training on {dataset!r}"):
     runs, last = [], monotonic()
     for cell, (run, reused) in zip(bundle.cells, outcomes, strict=True):
         runs.append({"dataset": dataset} | run)
-        note(job=output, cell=cell.key, seconds=monotonic() - last, reused=reused)
+        timing = {"seconds": monotonic() - last, "training": run.get("train_seconds", 0)}
+        note(job=output, cell=cell.key, reused=reused, **timing)
+        if "error" in run:
+            note(error=f"A model failed: {run['error']}. Details are in {snakemake.log[0]}.")
         last = monotonic()
     write_json(output, runs)

@@ -14,6 +14,11 @@ class Split(Section):
     fractions: tuple[PositiveFloat, PositiveFloat, NonNegativeFloat] = (0.81, 0.09, 0.1)
     seed: Seed = 0
 
+    @field_validator("fractions", mode="before")
+    @classmethod
+    def _test_share_may_be_left_out(cls, given: Any) -> Any:
+        return [*given, 0] if isinstance(given, list) and len(given) == 2 else given
+
     @field_validator("fractions")
     @classmethod
     def _sum_to_one(cls, fractions: tuple[float, ...]) -> tuple[float, ...]:

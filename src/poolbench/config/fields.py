@@ -23,8 +23,12 @@ class Section(BaseModel):
         if not isinstance(given, dict):
             return given
         for key in given:
-            if key not in cls.model_fields:
-                raise unknown("key", key, cls.model_fields)
+            if key in cls.model_fields:
+                continue
+            for parent, field in cls.model_fields.items():
+                if key in getattr(field.annotation, "model_fields", ()):
+                    raise InputError(f"the key {key!r} belongs under {parent!r}.")
+            raise unknown("key", key, cls.model_fields)
         return {
             key: value
             for key, value in given.items()
@@ -58,6 +62,12 @@ def _name(text: str) -> str:
     return text
 
 
+def _file(path: Path) -> Path:
+    if {"{", "}"} & set(str(path)):
+        raise InputError(f"Snakemake cannot take a path with braces. Rename {str(path)!r}.")
+    return path.expanduser()
+
+
 T = TypeVar("T")
 Choice = Annotated[T, BeforeValidator(lower)]
 OneOrMore = Annotated[
@@ -66,4 +76,4 @@ OneOrMore = Annotated[
 Distinct = AfterValidator(_distinct)
 Name = Annotated[str, AfterValidator(_name)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
-File = Annotated[Path, AfterValidator(Path.expanduser)]
+File = Annotated[Path, AfterValidator(_file)]

@@ -27,7 +27,11 @@ def check_yaml(path: Path) -> None:
         )
 
 
-def load_settings(config: dict[str, Any]) -> Settings:
+def load_settings(config: dict[str, Any], overrides: dict[str, Any] | None = None) -> Settings:
+    """`overrides` is the part of `config` that came from the command line."""
+    # Snakemake merges key by key, which would blend two definitions of one data set.
+    if isinstance(redefined := (overrides or {}).get("datasets"), dict):
+        config = config | {"datasets": config["datasets"] | redefined}
     try:
         settings = Settings.model_validate(config)
     except ValidationError as error:

@@ -22,19 +22,22 @@ _LABELS = {"0": 0, "false": 0, "no": 0, "1": 1, "true": 1, "yes": 1}
 
 def read_chipseq(source: TrainAndTestFiles) -> Records:
     rng = np.random.default_rng([source.split.seed, 1])
-    tables: list[pd.DataFrame] = []
-    notes = {}
+    tables, notes = [], {}
     for role, path in ("train", source.train), ("test", source.test):
         table, counts = _read(path, _zeng(path) if source.format == "zeng" else _deepbind(path))
+        table = table.assign(held_out=role == "test", origin=role + table.index.astype(str))
         if source.format == "deepbind" and table["label"].all():
             counts["shuffles_added"] = len(table)
             table = _with_shuffles(table, rng)
         if table["label"].nunique() < 2:
             raise InputError(f"{path} has only the label {table['label'][0]}; it needs 0 and 1.")
-        table["family"] += sum(map(len, tables))
-        tables.append(table.assign(held_out=role == "test"))
+        tables.append(table)
         notes[role] = {"path": str(path)} | counts
-    return Records(pd.concat(tables, ignore_index=True), ["0", "1"], {"files": notes})
+    table = pd.concat(tables, ignore_index=True)
+    # DeepBind's ids are serial numbers, which mean nothing outside their own file.
+    scope = table["held_out"].astype(str) if source.format == "deepbind" else ""
+    table["family"] = _families(scope + table["id"], table.pop("origin"))
+    return Records(table, ["0", "1"], {"files": notes})
 
 
 def _zeng(path: Path) -> Iterator[Row]:
@@ -75,8 +78,7 @@ def _read(path: Path, rows: Iterator[Row]) -> tuple[pd.DataFrame, dict[str, int]
             kept.append((name or f"record_{counts['read']}", codes, value))
     if not kept:
         raise InputError(f"{path} holds no sequences. Check the path and the format.")
-    table = pd.DataFrame(kept, columns=["id", "codes", "label"])
-    return table.assign(family=_families(table["id"].tolist())), dict(counts)
+    return pd.DataFrame(kept, columns=["id", "codes", "label"]), dict(counts)
 
 
 @cache
@@ -87,14 +89,12 @@ def _label(text: str) -> int:
     return value
 
 
-def _families(ids: list[str]) -> list[int]:
-    """For `X_shuf`, the row of `X` or `X_peak`; for any other record, its own row."""
-    ids = [name.lower() for name in ids]
-    peaks = {name.removesuffix("_peak"): row for row, name in enumerate(ids)}
-    return [
-        peaks.get(name.removesuffix("_shuf"), row) if name.endswith("_shuf") else row
-        for row, name in enumerate(ids)
-    ]
+def _families(ids: pd.Series, origins: pd.Series) -> np.ndarray:
+    """`X_shuf` joins every `X` and `X_peak`, and a shuffle made here joins its origin."""
+    ids = ids.str.lower()
+    stems = ids.str.replace(r"_(peak|shuf)$", "", regex=True)
+    given_shuffles = ids.str.endswith("_shuf") & ~origins.duplicated()
+    return pd.factorize((" " + stems).where(stems.isin(stems[given_shuffles]), origins))[0]
 
 
 def _with_shuffles(peaks: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:

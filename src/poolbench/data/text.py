@@ -9,7 +9,7 @@ from xopen import xopen
 
 from poolbench.errors import InputError
 
-_FIELD = re.compile(r'[^\s,;|"]+')
+_FIELD = re.compile(r'[^\s,;"]+')
 
 
 def at_line(path: Path, number: int, problem: object) -> InputError:
@@ -39,8 +39,9 @@ def columns(
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """The named columns of a table, row by row. Its header is the first line that names them."""
     remaining = lines(path)
-    wanted = set(map(_plain, required))
-    header = next((line for _, line in remaining if wanted <= set(map(_plain, words(line)))), None)
+    wanted = {name.lower() for name in required}
+    headers = (line for _, line in remaining if wanted <= set(re.findall(r"\w+", line.lower())))
+    header = next(headers, None)
     if header is None:
         raise InputError(f"{path} has no header line with the columns {' and '.join(required)}.")
     separator = max("\t,;|", key=header.count)

@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from poolbench.config.cells import Bundle
@@ -14,6 +15,7 @@ from poolbench.terminal.progress import Job, Progress
 from poolbench.training import store
 
 SECONDS_BETWEEN_LOGGED_LINES = 10
+MOST_ERRORS = 10
 
 
 class Monitor:
@@ -43,11 +45,15 @@ class Monitor:
         self._finish()
         for summary in self._summaries:
             print("\n" + describe(summary), file=sys.stderr)
+        self._show_errors()
 
     def fail(self) -> None:
-        """Repeat the causes last, where Snakemake's own messages cannot bury them."""
         self._finish()
-        for error in self._errors:
+        self._show_errors()
+
+    def _show_errors(self) -> None:
+        """Last of all, where Snakemake's own messages cannot bury them."""
+        for error in list(dict.fromkeys(self._errors))[:MOST_ERRORS]:
             print("\n" + error, file=sys.stderr)
 
     def _finish(self) -> None:
@@ -80,7 +86,7 @@ def _training_job(dag: Any, job: Any, bundle: Bundle) -> Job:
     (preparation,) = dag.dependencies[job]
     if not dag.needrun(job):
         stored = {cell.key for cell in bundle.cells}
-    elif dag.needrun(preparation):
+    elif dag.needrun(preparation) or not Path(preparation.output.audit).exists():
         stored = set()  # the data's fingerprint is not known yet
     else:
         shelf = store.ROOT / read_json(preparation.output.audit)["fingerprint"]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Mapping
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from typing import NamedTuple
 
 from poolbench.config.cells import Bundle
@@ -21,6 +21,7 @@ class Progress:
     """A cell's work is taken to grow with its data set's size and its kernel count.
 
     Each method has its own pace, in seconds per unit of work; until it shows, the mean serves.
+    Start-up is timed apart from training, as it does not grow with the work.
     """
 
     def __init__(self, jobs: Mapping[str, Job]) -> None:
@@ -33,10 +34,14 @@ class Progress:
         }
         self._worked: dict[str, float] = defaultdict(float)
         self._seconds: dict[str, float] = defaultdict(float)
+        self._started: set[str] = set()
+        self._job_overheads: list[float] = []
+        self._cell_overheads: list[float] = []
         self.total = sum(len(job.bundle.cells) for job in jobs.values())
         self.done = self.reused = self.total - sum(map(len, self._left.values()))
 
-    def add(self, job: str, cell: str, seconds: float, reused: bool) -> None:
+    def add(self, job: str, cell: str, seconds: float, training: float, reused: bool) -> None:
+        """A cell is done after `seconds`, of which `training` went on its epochs."""
         work = self._left.get(job, {}).pop(cell, None)
         if work is None:
             return
@@ -45,7 +50,10 @@ class Progress:
         if not reused:
             data, bundle, _ = self._jobs[job]
             self._worked[bundle.label] += work * (_size(data) or 1)
-            self._seconds[bundle.label] += seconds
+            self._seconds[bundle.label] += training
+            overheads = self._cell_overheads if job in self._started else self._job_overheads
+            overheads.append(seconds - training)
+            self._started.add(job)
 
     def line(self, elapsed: float) -> str:
         text = f"{self.done}/{self.total} models done"
@@ -61,12 +69,15 @@ class Progress:
         sizes = {data: _size(data) for data in {job.data for job in self._jobs.values()}}
         usual_size = fmean([size for size in sizes.values() if size] or [1])
         paces = {label: self._seconds[label] / work for label, work in self._worked.items()}
-        usual_pace, seconds = fmean(paces.values()), []
+        usual_pace, per_job = fmean(paces.values()), median(self._job_overheads)
+        per_cell, seconds = fmean(self._cell_overheads or [0]), []
         for name, (data, bundle, _) in self._jobs.items():
-            work = sum(self._left[name].values())
-            seconds.append(work * (sizes[data] or usual_size) * paces.get(bundle.label, usual_pace))
-        side_by_side = sum(self._seconds.values()) / elapsed
-        return max(sum(seconds) / side_by_side, *seconds, 1)
+            if cells := self._left[name]:
+                work = sum(cells.values()) * (sizes[data] or usual_size)
+                overhead = per_cell * len(cells) + per_job * (name not in self._started)
+                seconds.append(work * paces.get(bundle.label, usual_pace) + overhead)
+        spent = sum([*self._seconds.values(), *self._job_overheads, *self._cell_overheads])
+        return max(sum(seconds) * elapsed / spent, *seconds, 1)
 
 
 def _size(data: str) -> int | None:

@@ -17,15 +17,20 @@ def describe(summary_path: str) -> str:
     table: pd.DataFrame = scores.unstack(sort=False).rename_axis(columns=None)
     title = f"{folder.name}: test {metric}, mean over seeds"
     if len(table) > MOST_ROWS:
-        table = table.groupby("kernels").agg(lambda column: column.mean(skipna=False))
+        table = table.groupby(level="kernels").agg(lambda column: column.mean(skipna=False))
         title += f" and {summary['dataset'].nunique()} data sets"
-    lines = [title, table.reset_index().to_string(index=False, float_format="%.3f", na_rep="-")]
+    lines = [
+        title,
+        table.reset_index(allow_duplicates=True).to_string(
+            index=False, float_format="%.3f", na_rep="-"
+        ),
+    ]
     for status in PROBLEMS:
         counts = summary.groupby("pooling", sort=False)[[status, "runs"]].sum()
         affected = [f"{n} of {of} with {name}" for name, (n, of) in counts.iterrows() if n]
         if affected:
             lines.append(f"Runs marked {status}: {', '.join(affected)}.")
     if summary["failed"].any():
-        lines.append(f"See logs/train/{folder.name}/. To try again: snakemake --forcerun train")
+        lines.append("To try the failed ones again, add `--forcerun train` to your command.")
     lines.append(f"Results: {folder}/ (runs.tsv, summary.tsv, figures/)")
     return "\n".join(lines)

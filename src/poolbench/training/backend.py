@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+OutOfMemory = tf.errors.ResourceExhaustedError
 Function = Callable[..., Any]
 Conversation = Generator[Sequence[np.ndarray], Sequence[np.ndarray], Any]
 

@@ -32,13 +32,15 @@ def run_bundle(
         result = stored = store.find(folder)
         if result is None:
             train = trainer()
+            from poolbench.training.backend import OutOfMemory
+
             try:
                 trained = train(cell)
-            except (OSError, MemoryError):
+            except (OSError, MemoryError, OutOfMemory):
                 raise  # the machine's fault, not the cell's: fail the job so that it runs again
-            except Exception:
+            except Exception as error:
                 traceback.print_exc()
-                yield run | {"status": "failed"}, False
+                yield run | {"status": "failed", "error": f"{error!r:.300}"}, False
                 continue
             result = store.save(folder, cell, data.classes, trained)
         yield run | result | {"model_path": str(folder / store.MODEL)}, stored is not None

@@ -35,7 +35,7 @@ class CellTrainer:
             return probabilities(predict(engine, stack([done.best]), rows)[0])
 
         on_validation, on_test = predicted(validation), predicted(test)
-        guessing = at_chance(data.labels[validation], on_validation, tries=len(done.history))
+        guessing = at_chance(data.labels[validation], on_validation)
         result = {
             "status": "diverged" if done.diverged else "at_chance" if guessing else "ok",
             "parameters": model.count_params(),

@@ -31,7 +31,10 @@ class Trained(NamedTuple):
 def find(folder: Path) -> dict[str, Any] | None:
     """A cell's result, if all of it is there."""
     whole = all((folder / name).is_file() for name in _FILES)
-    return read_json(folder / "result.json") if whole else None
+    try:
+        return read_json(folder / "result.json") if whole else None
+    except ValueError:  # cut off
+        return None
 
 
 def save(folder: Path, cell: Cell, classes: list[str], trained: Trained) -> dict[str, Any]:
