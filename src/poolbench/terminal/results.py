@@ -30,6 +30,8 @@ def describe(summary_path: str) -> str:
         affected = [f"{n} of {of} with {name}" for name, (n, of) in counts.iterrows() if n]
         if affected:
             lines.append(f"Runs marked {status}: {', '.join(affected)}.")
+    if summary["at_chance"].any():
+        lines.append("A slow starter may need more `patience`; see config/README.md.")
     if summary["failed"].any():
         lines.append("To try the failed ones again, add `--forcerun train` to your command.")
     lines.append(f"Results: {folder}/ (runs.tsv, summary.tsv, figures/)")
