@@ -1,6 +1,6 @@
 """Runs any Keras model as it is written, with the cells of a stack side by side."""
 
-from typing import Any
+from collections.abc import Callable
 
 import keras
 import numpy as np
@@ -22,7 +22,11 @@ class DenseEngine:
             model.trainable_variables,
             model.non_trainable_variables,
         )
-        self._take: Any = inputs.one_hot if isinstance(inputs, Sequences) else inputs.__getitem__
+        self._take: Callable[[np.ndarray], np.ndarray]
+        if isinstance(inputs, Sequences):
+            self._take, self.positions = inputs.one_hot, inputs.longest
+        else:
+            self._take, self.positions = inputs.__getitem__, inputs.shape[1]
         self._step_all = backend.compiled(
             lambda state, *batch: backend.vectorised(lambda s: self._step(s, *batch), state)
         )

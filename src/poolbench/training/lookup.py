@@ -38,7 +38,7 @@ class LookupEngine:
     """Cells take turns, so that a cell's arithmetic is the same in any stack."""
 
     def __init__(self, model: keras.Model, sequences: Sequences) -> None:
-        self._sequences = sequences
+        self._sequences, self.positions = sequences, sequences.longest
         self._activation, self._pooling = model.get_layer("activation"), model.get_layer("pooling")
         self._classifier = keras.Model(self._pooling.output, model.get_layer("logits").output)
         kernel, _, *rest = model.trainable_variables

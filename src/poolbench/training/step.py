@@ -40,6 +40,8 @@ class Batches(NamedTuple):
 class Engine(Protocol):
     """A way to run stacks of one architecture on one data set's inputs."""
 
+    positions: int  # of the longest record
+
     def train(self, state: State, batches: Batches) -> tuple[State, np.ndarray]:
         """The state after the batches, and the losses as (cells, steps)."""
 

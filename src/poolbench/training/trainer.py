@@ -22,7 +22,7 @@ from poolbench.training.step import (
     stack,
 )
 
-PREDICTION_BATCH = 128
+PREDICTION_POSITIONS = 2**17  # a batch that hides the cost of a call, and needs little memory
 
 
 @dataclass
@@ -113,7 +113,8 @@ def epoch_batches(rows: np.ndarray, labels: np.ndarray, training: Training, epoc
 
 def predict(engine: Engine, parameters: Parameters, rows: np.ndarray) -> np.ndarray:
     """A stack's logits, as (cells, rows, outputs)."""
-    logits = [engine.logits(parameters, batch) for batch in _in_batches(rows, PREDICTION_BATCH)]
+    size = min(max(PREDICTION_POSITIONS // engine.positions, 8), 512)
+    logits = [engine.logits(parameters, batch) for batch in _in_batches(rows, size)]
     return np.concatenate(logits, axis=1)[:, : len(rows)]
 
 
