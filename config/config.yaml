@@ -9,7 +9,7 @@ experiments:
   - name: demo
     datasets: [sim_short, sim_long, sim_mixed]  # simulated, so this runs offline
     pooling: [max, average, expectation]
-    kernels: [32]
+    kernels: [16]
     seeds: [1, 2, 3, 4, 5]
 
 figures:

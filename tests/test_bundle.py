@@ -11,7 +11,7 @@ from helpers import make_bundle, small_dataset
 import poolbench
 from poolbench.data.dataset import TEST
 from poolbench.pooling.expectation import ExpectationPooling
-from poolbench.training import backend, scan, store
+from poolbench.training import scan, store
 from poolbench.training.bundle import run_bundle
 from poolbench.training.cell import CellTrainer
 
@@ -115,7 +115,7 @@ def test_an_interrupted_bundle_keeps_its_finished_cells(tmp_path, monkeypatch):
 
 def test_running_out_of_memory_fails_the_job_and_not_the_cell(tmp_path, monkeypatch):
     monkeypatch.setattr(scan, "window_max_gradient", lambda *_: np.empty(2**60, np.uint8))
-    with pytest.raises(backend.OutOfMemory):
+    with pytest.raises(MemoryError):
         runs_of(make_bundle(), small_dataset(), tmp_path)
 
 

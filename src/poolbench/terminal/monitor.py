@@ -1,6 +1,7 @@
 """Snakemake's hooks: progress during a run, and the results or the errors at its end."""
 
 import logging
+import os
 import sys
 import threading
 import time
@@ -43,7 +44,7 @@ class Monitor:
         from poolbench.terminal.results import describe  # pandas would slow every parse
 
         self._finish()
-        for summary in self._summaries:
+        for summary in filter(os.path.exists, self._summaries):
             print("\n" + describe(summary), file=sys.stderr)
         self._show_errors()
 

@@ -35,8 +35,8 @@ def vectorised(function: Function, stacked: Any) -> Any:
 class Relay:
     """Answers each request that a generator yields with `function(*request)`, compiled.
 
-    This is a plain loop, but run inside a graph: calling out to Python from there costs a third
-    of calling TensorFlow from Python, and that cost is most of a small model's step.
+    This is a plain loop, but run inside a graph: calling out to Python from there costs under
+    half of calling TensorFlow from Python, and that cost is most of a small model's step.
     From one request to the next, an array's shape may change on its second axis only.
     """
 

@@ -32,11 +32,9 @@ def run_bundle(
         result = stored = store.find(folder)
         if result is None:
             train = trainer()
-            from poolbench.training.backend import OutOfMemory
-
             try:
                 trained = train(cell)
-            except (OSError, MemoryError, OutOfMemory):
+            except (OSError, MemoryError):
                 raise  # the machine's fault, not the cell's: fail the job so that it runs again
             except Exception as error:
                 traceback.print_exc()

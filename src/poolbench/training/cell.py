@@ -7,6 +7,7 @@ from poolbench.analysis.metrics import at_chance, probabilities, score
 from poolbench.config.cells import Cell
 from poolbench.data.dataset import TEST, TRAIN, VALIDATION, Dataset
 from poolbench.models import build
+from poolbench.training.backend import OutOfMemory
 from poolbench.training.step import Engine, parameters_of, set_parameters, stack
 from poolbench.training.store import Trained
 from poolbench.training.trainer import engine_for, fit, predict
@@ -20,6 +21,12 @@ class CellTrainer:
         self._engines: dict[str, Engine] = {}
 
     def __call__(self, cell: Cell) -> Trained:
+        try:
+            return self._train(cell)
+        except OutOfMemory as error:
+            raise MemoryError(f"out of memory with {cell.kernels} kernels") from error
+
+    def _train(self, cell: Cell) -> Trained:
         data = self._data
         model = build(cell, len(data.classes))
         shape = cell.model_copy(update={"seed": 0}).key

@@ -86,9 +86,8 @@ def fit(
         state, losses = engine.train(state, batches)
         train_losses = np.average(losses, axis=1, weights=np.count_nonzero(batches.shares, axis=1))
         logits = predict(engine, state.parameters, validation_rows)
-        validation_losses = np.asarray(cross_entropy(logits, labels[validation_rows]), float).mean(
-            1
-        )
+        per_record = cross_entropy(logits, labels[validation_rows])
+        validation_losses = np.asarray(per_record, float).mean(axis=1)
         share = (time.perf_counter() - start) / len(fits)
         for i, one in enumerate(fits):
             one.record(select(state.parameters, i), train_losses[i], validation_losses[i], share)
