@@ -82,10 +82,8 @@ def _panel(
         if len(scores):
             _runs(axes, scored, metric, x, palette[method])
         if failed := len(cell) - len(scored):
-            place = axes.get_xaxis_transform()
-            axes.text(
-                x, 0.02, f"{failed} failed", transform=place, rotation=90, ha="center", size=7
-            )
+            upright: dict = {"rotation": 90, "ha": "center", "va": "bottom", "size": 7}
+            axes.text(x, 0.03, f"{failed} failed", transform=axes.get_xaxis_transform(), **upright)
     axes.set_xlim(-0.7, len(counts) * stride - 1.1)
     axes.margins(y=0.08)
     if len(counts) > 1:
