@@ -93,8 +93,10 @@ def _families(ids: pd.Series, origins: pd.Series) -> np.ndarray:
     """`X_shuf` joins every `X` and `X_peak`, and a shuffle made here joins its origin."""
     ids = ids.str.lower()
     stems = ids.str.replace(r"_(peak|shuf)$", "", regex=True)
-    given_shuffles = ids.str.endswith("_shuf") & ~origins.duplicated()
-    return pd.factorize((" " + stems).where(stems.isin(stems[given_shuffles]), origins))[0]
+    made_here = origins.duplicated()
+    paired_by_name = stems.isin(stems[ids.str.endswith("_shuf") & ~made_here])
+    # The prefix keeps a record's name from ever equalling another's origin.
+    return pd.factorize(("name " + stems).where(paired_by_name, origins))[0]
 
 
 def _with_shuffles(peaks: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:

@@ -19,15 +19,12 @@ def describe(summary_path: str) -> str:
     if len(table) > MOST_ROWS:
         table = table.groupby(level="kernels").agg(lambda column: column.mean(skipna=False))
         title += f" and {summary['dataset'].nunique()} data sets"
-    lines = [
-        title,
-        table.reset_index(allow_duplicates=True).to_string(
-            index=False, float_format="%.3f", na_rep="-"
-        ),
-    ]
+    table = table.reset_index(allow_duplicates=True)  # a method may be labelled "kernels"
+    lines = [title, table.to_string(index=False, float_format="%.3f", na_rep="-")]
+    counts = summary.groupby("pooling", sort=False)[["runs", *PROBLEMS]].sum()
+    runs = counts["runs"]
     for status in PROBLEMS:
-        counts = summary.groupby("pooling", sort=False)[[status, "runs"]].sum()
-        affected = [f"{n} of {of} with {name}" for name, (n, of) in counts.iterrows() if n]
+        affected = [f"{n} of {runs[name]} with {name}" for name, n in counts[status].items() if n]
         if affected:
             lines.append(f"Runs marked {status}: {', '.join(affected)}.")
     if summary["at_chance"].any():
