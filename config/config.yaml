@@ -4,6 +4,7 @@
 # datasets:
 #   stat3: {format: zeng, train: data/train.data.gz, test: data/test.data.gz}
 #   myc: {format: deepbind, train: data/MYC_AC.seq.gz, test: data/MYC_B.seq.gz}
+#   fish: {format: bold, path: data/result.tsv, min_class_size: 20}
 
 experiments:
   - name: demo
@@ -11,6 +12,13 @@ experiments:
     pooling: [max, average, expectation]
     kernels: [16]
     seeds: [1, 2, 3, 4, 5]
+
+  - name: demo_barcodes
+    datasets: [sim_barcodes]
+    model: barcode_cnn
+    pooling: [max, average, hsp]
+    balance: smote
+    baselines: [nearest_neighbour]
 
 figures:
   formats: [png, pdf]

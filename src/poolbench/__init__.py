@@ -12,16 +12,23 @@ if TYPE_CHECKING:
     import numpy as np
 
 
-def load_model(path: str | Path) -> "keras.Model":
-    """Open a saved `.keras` model, with poolbench's layers registered."""
+def load_model(path: str | Path, plugins: Iterable[str | Path] = ()) -> "keras.Model":
+    """Open a saved `.keras` model, with poolbench's layers and those of `plugins` registered."""
     from poolbench.models import load
 
-    return load(path)
+    return load(path, plugins)
 
 
-def one_hot(sequences: str | Iterable[str]) -> "np.ndarray":
-    """DNA as a model takes it: (records, longest, 4) over ACGT, zero for N and padding."""
+def one_hot(
+    sequences: str | Iterable[str], length: int | None = None, align_to: str | None = "coi"
+) -> "np.ndarray":
+    """DNA as a model takes it: (records, positions, 4) over ACGT, zero for N and padding.
+
+    `length` and `align_to` act as they do in a data set's definition.
+    """
+    from poolbench.data.frame import frame
     from poolbench.data.sequences import Sequences, encode
 
     texts = [sequences] if isinstance(sequences, str) else sequences
-    return Sequences.join([encode(text) for text in texts]).one_hot()
+    codes = [frame(text, length, align_to).codes if length else encode(text) for text in texts]
+    return Sequences.join(codes).one_hot(length=length)

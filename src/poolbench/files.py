@@ -47,8 +47,8 @@ def write_table(path: str | Path, table: "pd.DataFrame") -> None:
 
 
 def read_table(path: str | Path) -> "pd.DataFrame":
-    """Read `runs.tsv` or `summary.tsv`, keeping names such as `NA` or `007` as they are."""
+    """Read one of an experiment's tables, keeping names such as `NA` or `007` as they are."""
     import pandas as pd
 
-    names = {"dataset": str, "pooling": str}
+    names = dict.fromkeys(["dataset", "pooling", "protocol"], str)
     return pd.read_csv(path, sep="\t", dtype=names, keep_default_na=False, na_values=[""])

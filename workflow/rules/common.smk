@@ -5,6 +5,7 @@ from poolbench.config.cells import bundles
 from poolbench.config.load import check_yaml, load_settings
 from poolbench.errors import InputError
 from poolbench.files import canonical, source_hash, stamp
+from poolbench.terminal.journal import job
 from poolbench.terminal.monitor import Monitor
 
 CONFIG_FILE = "config/config.yaml"
@@ -20,6 +21,7 @@ except InputError as error:
 DATASETS = SETTINGS.used_datasets
 EXPERIMENTS = {experiment.name: experiment for experiment in SETTINGS.experiments}
 BUNDLES = {name: bundles(experiment) for name, experiment in EXPERIMENTS.items()}
+BALANCES = {each.balance.stem: each.balance for each in SETTINGS.experiments}
 monitor = Monitor()
 
 # Snakemake notices new settings only by its records in .snakemake. Should those be lost, this
@@ -34,6 +36,9 @@ wildcard_constraints:
     experiment="[^/]+",
     dataset="[^/]+",
     bundle="[^/]+",
+    balance="[^/]+",
+    baseline="[^/]+",
+    taxon="[^/]+",
 
 
 # Snakemake compares a rule's params as an unnamed set of strings, so related settings go as one.
@@ -44,24 +49,30 @@ def get_definition(wildcards):
 
 
 def get_sources(wildcards):
-    return DATASETS[wildcards.dataset].files()
+    return DATASETS[wildcards.dataset].files() + DATASETS[wildcards.dataset].downloads()
 
 
 def get_source_stamps(wildcards):
-    return [stamp(path) for path in get_sources(wildcards)]
+    return [stamp(path) for path in DATASETS[wildcards.dataset].files()]
 
 
 def get_bundle(wildcards):
     return BUNDLES[wildcards.experiment][wildcards.bundle]
 
 
-def get_bundle_files(wildcards):
-    return expand(
-        rules.train.output.runs,
-        experiment=wildcards.experiment,
-        dataset=EXPERIMENTS[wildcards.experiment].datasets,
-        bundle=BUNDLES[wildcards.experiment],
-    )
+def get_training_data(wildcards):
+    balance = EXPERIMENTS[wildcards.experiment].balance
+    made_by = rules.prepare if balance.name == "none" else rules.balance
+    return made_by.output.data.format(dataset=wildcards.dataset, balance=balance.stem)
+
+
+def get_run_files(wildcards):
+    experiment = EXPERIMENTS[wildcards.experiment]
+    names = {"experiment": experiment.name, "dataset": experiment.datasets}
+    return [
+        *expand(rules.train.output.runs, bundle=BUNDLES[experiment.name], **names),
+        *expand(rules.baseline.output.runs, baseline=experiment.baselines, **names),
+    ]
 
 
 def get_comparison(wildcards):

@@ -1,17 +1,18 @@
 rule figures:
-    """Draw an experiment's scores."""
+    """Draw an experiment's scores and learning curves."""
     input:
         runs=rules.collect.output.runs,
+        summary=rules.collect.output.summary,
+        curves=rules.collect.output.curves,
     output:
         expand(
             "results/{{experiment}}/figures/{plot}.{format}",
-            plot=["violin", "box"],
+            plot=["violin", "box", "curves"],
             format=SETTINGS.figures.formats,
         ),
     log:
         "logs/figures/{experiment}.log",
     params:
-        metric=lambda wildcards: EXPERIMENTS[wildcards.experiment].metric,
         figures=SETTINGS.figures.model_dump_json(),
         code=source_hash("figures"),
     script:

@@ -16,3 +16,19 @@ rule prepare:
         code=source_hash("data"),
     script:
         "../scripts/prepare.py"
+
+
+rule balance:
+    """Even out the classes of a data set's training split."""
+    input:
+        data=rules.prepare.output.data,
+    output:
+        data="results/datasets/{dataset}/balanced/{balance}.npz",
+        audit="results/datasets/{dataset}/balanced/{balance}.json",
+    log:
+        "logs/balance/{dataset}/{balance}.log",
+    priority: 1
+    params:
+        settings=lambda wildcards: BALANCES[wildcards.balance].model_dump_json(),
+    script:
+        "../scripts/balance.py"

@@ -1,7 +1,7 @@
 rule train:
     """Train the cells of one bundle that the model store lacks."""
     input:
-        data=rules.prepare.output.data,
+        data=get_training_data,
     output:
         runs="results/{experiment}/bundles/{dataset}/{bundle}.json",
     log:
@@ -11,3 +11,18 @@ rule train:
         bundle=lambda wildcards: get_bundle(wildcards).model_dump_json(),
     script:
         "../scripts/train.py"
+
+
+rule baseline:
+    """Score a method without a network, on the data as it was before balancing."""
+    input:
+        data=rules.prepare.output.data,
+    output:
+        runs="results/datasets/{dataset}/baselines/{baseline}.json",
+        predictions="results/datasets/{dataset}/baselines/{baseline}.tsv",
+    log:
+        "logs/baseline/{dataset}/{baseline}.log",
+    params:
+        code=source_hash("baselines") + source_hash("analysis"),
+    script:
+        "../scripts/baseline.py"

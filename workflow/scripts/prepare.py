@@ -3,10 +3,13 @@ from pydantic import TypeAdapter
 from poolbench.config.datasets import Definition
 from poolbench.data.prepare import prepare
 from poolbench.files import write_json, write_table
-from poolbench.terminal.journal import job
+from poolbench.terminal.journal import job, tell
+from poolbench.terminal.notices import of_dataset
 
-with job(snakemake.log[0], f"data set {snakemake.wildcards.dataset!r}"):
+name = snakemake.wildcards.dataset
+with job(snakemake.log[0], f"data set {name!r}"):
     prepared = prepare(TypeAdapter(Definition).validate_json(snakemake.params.definition))
     prepared.dataset.save(snakemake.output.data)
     write_table(snakemake.output.splits, prepared.splits)
     write_json(snakemake.output.audit, prepared.audit)
+    tell(f"Data set {name!r}", of_dataset(prepared.audit), snakemake.output.audit)

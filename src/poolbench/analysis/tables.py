@@ -1,6 +1,6 @@
-"""`runs.tsv` and `summary.tsv`."""
+"""An experiment's tables."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any, get_args
 
 import numpy as np
@@ -12,22 +12,33 @@ from poolbench.config.settings import Metric
 METRICS = list(get_args(Metric))
 PROBLEMS = ["at_chance", "diverged", "failed"]
 GROUP = ["dataset", "model", "pooling", "kernels"]
+CURVES = [
+    prefix + name for name in ("loss", "accuracy", "auc_pr") for prefix in ("", "validation_")
+]
 _RANGES = {"mcc": (-1, 1), "loss": (0, np.inf)}
 
+Runs = Sequence[dict[str, Any]]
 
-def runs_table(runs: Iterable[dict[str, Any]], metric: str) -> pd.DataFrame:
-    """A row per run, in the order given. A failed run has no scores."""
-    rows, options = [], []
-    for run in runs:
-        validation_score = run.get("validation", {}).get(metric)
-        rows.append(run | run.get("test", {}) | {"validation_score": validation_score})
-        options.append(run["options"])
+
+def default_metric(runs: Runs) -> str:
+    return "f1" if any(run["classes"] > 2 for run in runs) else "auc"
+
+
+def runs_table(runs: Runs, metric: str) -> pd.DataFrame:
+    """A row per run, in the order given. A failed run has no scores, and a baseline no pooling."""
+    rows = [
+        run | run.get("test", {}) | {"validation_score": run.get("validation", {}).get(metric)}
+        for run in runs
+    ]
     columns = [*GROUP, "seed", "status", "parameters", "epochs", "train_seconds", "model_path"]
-    columns += [*METRICS, "validation_score", "best_epoch", "device"]
-    counts = dict.fromkeys(["parameters", "epochs", "best_epoch"], "Int64")
-    table = pd.DataFrame(rows, columns=columns).astype(counts | {"validation_score": float})
+    columns += [*METRICS, "validation_score", "best_epoch", "device", "protocol"]
+    counts = dict.fromkeys(["kernels", "seed", "parameters", "epochs", "best_epoch"], "Int64")
+    scores = dict.fromkeys([*METRICS, "validation_score"], float)
+    table = pd.DataFrame(rows, columns=columns).astype(counts | scores)
+    options = [run.get("options", {}) for run in runs]
     settings = pd.DataFrame(options, dtype=object)
-    return table.join(settings.loc[:, settings.nunique() > 1])
+    varying = [name for name in settings if len({repr(o[name]) for o in options if name in o}) > 1]
+    return table.join(settings[varying], rsuffix="_option")
 
 
 def summary_table(runs: pd.DataFrame, metric: str, reference: str) -> pd.DataFrame:
@@ -38,7 +49,7 @@ def summary_table(runs: pd.DataFrame, metric: str, reference: str) -> pd.DataFra
         difference=runs[metric] - runs.join(reference_scores.rename("other"), on=pair)["other"],
         **{status: runs["status"] == status for status in PROBLEMS},
     )
-    groups = runs.groupby(GROUP, sort=False)
+    groups = runs.groupby([*GROUP, "protocol"], sort=False, dropna=False)
     summary = groups[PROBLEMS].sum().assign(metric=metric, reference=reference)
     summary.insert(0, "runs", groups.size())
     for name in ["difference", *METRICS]:
@@ -49,3 +60,23 @@ def summary_table(runs: pd.DataFrame, metric: str, reference: str) -> pd.DataFra
         summary[f"{name}_low"] = (mean - margin).clip(*limits)
         summary[f"{name}_high"] = (mean + margin).clip(*limits)
     return summary.reset_index()
+
+
+def parameters_table(runs: pd.DataFrame) -> pd.DataFrame:
+    """Each network's size, also as a share of the largest on its data set."""
+    table = runs.dropna(subset="parameters").drop_duplicates(GROUP)
+    largest = table.groupby("dataset")["parameters"].transform("max")
+    table = table.assign(share_of_largest=(table["parameters"] / largest).round(4))
+    return table[[*GROUP, "parameters", "share_of_largest", "protocol"]]
+
+
+def curves_table(runs: Runs) -> pd.DataFrame:
+    """A row per run and epoch."""
+    trained = [run for run in runs if "history" in run]
+    names = pd.DataFrame(trained, columns=[*GROUP, "seed", "protocol"])
+    table = names.loc[names.index.repeat([len(run["history"]["epoch"]) for run in trained])]
+    columns = {
+        name: np.array([value for run in trained for value in run["history"][name]], float)
+        for name in ["epoch", *CURVES]
+    }
+    return table.assign(**columns).astype({"epoch": int}).reset_index(drop=True)

@@ -1,15 +1,17 @@
 """Expands an experiment into the models to train on each of its data sets."""
 
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
 from poolbench.config.settings import Experiment, Training
+from poolbench.errors import InputError
 from poolbench.files import canonical, digest
-from poolbench.pooling.registry import methods
+from poolbench.pooling.registry import Method, methods, read_plugin
 
 # Raise this with any change to models, training or scoring that changes a result.
-TRAINING_VERSION = 1
+TRAINING_VERSION = 2
 BUNDLE_SIZE = 25
 
 
@@ -26,10 +28,17 @@ class Cell(BaseModel):
     seed: int
     pooling_source: str
     training_version: int = TRAINING_VERSION
+    plugin: Path | None = None  # only its content decides anything
 
     @property
     def key(self) -> str:
-        return digest(canonical(self.model_dump()).encode())
+        return digest(canonical(self.model_dump(exclude={"plugin"})).encode())
+
+    def method(self) -> Method:
+        method = read_plugin(self.plugin) if self.plugin else methods()[self.pooling]
+        if method.source_hash != self.pooling_source:
+            raise InputError(f"the method {self.pooling!r} was edited during the run. Run again.")
+        return method
 
 
 class Bundle(BaseModel):
@@ -53,7 +62,8 @@ def bundles(experiment: Experiment) -> dict[str, Bundle]:
                 activation=experiment.activation,
                 training=experiment.training,
                 seed=seed,
-                pooling_source=methods()[entry.name].source_hash,
+                pooling_source=entry.method.source_hash,
+                plugin=entry.method.plugin,
             )
             for kernels in sorted(experiment.kernels)
             for seed in sorted(experiment.seeds)

@@ -20,8 +20,10 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _check_keys(cls, given: Any) -> Any:
-        if not isinstance(given, dict):
-            return given
+        return cls.stated(given) if isinstance(given, dict) else given
+
+    @classmethod
+    def stated(cls, given: dict[str, Any]) -> dict[str, Any]:
         for key in given:
             if key in cls.model_fields:
                 continue
@@ -38,6 +40,14 @@ class Section(BaseModel):
 
 def lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
+
+
+def named(given: Any, example: str) -> dict[str, Any]:
+    """A choice may be written as a bare name, or as a mapping with `name` and options."""
+    entry = given if isinstance(given, dict) else {"name": given}
+    if "name" not in entry:
+        raise InputError(f"the key 'name' is missing, as in {example}.")
+    return entry
 
 
 def require_distinct(values: Iterable[Hashable]) -> None:
@@ -70,9 +80,9 @@ def _file(path: Path) -> Path:
 
 T = TypeVar("T")
 Choice = Annotated[T, BeforeValidator(lower)]
-OneOrMore = Annotated[
-    list[T], Field(min_length=1), BeforeValidator(lambda v: v if isinstance(v, list) else [v])
-]
+_LISTED = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+AnyNumber = Annotated[list[T], _LISTED]
+OneOrMore = Annotated[list[T], Field(min_length=1), _LISTED]
 Distinct = AfterValidator(_distinct)
 Name = Annotated[str, AfterValidator(_name)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]

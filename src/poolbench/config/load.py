@@ -8,8 +8,16 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
+from poolbench.config.fields import AnyNumber, File, Section
 from poolbench.config.settings import Settings
 from poolbench.errors import InputError, nearest, unknown
+from poolbench.pooling.registry import methods
+
+
+class _Plugins(Section):
+    """Read first, as they decide which methods the rest of the config may name."""
+
+    plugins: AnyNumber[File] = []
 
 
 def check_yaml(path: Path) -> None:
@@ -33,9 +41,12 @@ def load_settings(config: dict[str, Any], overrides: dict[str, Any] | None = Non
     if isinstance(redefined := (overrides or {}).get("datasets"), dict):
         config = config | {"datasets": config["datasets"] | redefined}
     try:
-        settings = Settings.model_validate(config)
+        plugins = _Plugins.model_validate({"plugins": config.get("plugins")}).plugins
+        settings = Settings.model_validate(config, context=methods(plugins))
     except ValidationError as error:
         raise _config_error(map(_describe, error.errors())) from None
+    except InputError as error:
+        raise _config_error([f"plugins: {error}"]) from None
     if missing := list(_missing_files(settings)):
         raise _config_error(missing)
     return settings
@@ -57,8 +68,6 @@ def _describe(error: Any) -> str:
         problem = "this is missing."
     elif kind == "too_short" and not error["input"]:
         problem = "this list is empty."
-    elif kind == "too_long" and context["max_length"] == 0:
-        problem = "this version has none to offer. Leave the list empty."
     elif kind in {"model_type", "dict_type", "model_attributes_type"}:
         problem = f"should be keys with values, not {error['input']!r}."
     elif kind in {"list_type", "tuple_type"}:

@@ -1,95 +1,98 @@
 """The one definition of the config. `config/README.md` documents each key."""
 
 from collections import Counter
-from functools import cache
 from typing import Annotated, Any, Literal, Self
 
-import pydantic
-from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
+from pydantic import (
+    Field,
+    PlainValidator,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from poolbench.config.datasets import PRESETS, Definition
 from poolbench.config.fields import (
+    AnyNumber,
     Choice,
     Distinct,
+    File,
     Name,
     OneOrMore,
     Section,
     Seed,
     lower,
+    named,
     require_distinct,
 )
+from poolbench.config.models import MODELS
+from poolbench.config.pooling import PoolingEntry, pooling_entry
 from poolbench.errors import InputError, unknown
-from poolbench.pooling.registry import methods
 
 Metric = Literal[
     "auc", "auc_pr", "accuracy", "precision", "recall", "specificity", "f1", "mcc", "loss"
 ]
 FigureFormat = Literal["png", "pdf", "svg"]
-
-# Where a model's paper sets an option otherwise than the layer's own default.
-MODEL_OPTIONS = {("motif_cnn", "expectation"): {"q": 10}}
-
-
-class PoolingEntry(Section):
-    """A method with the options that the user gave it."""
-
-    name: str
-    label: Name | None = None
-
-    @property
-    def given(self) -> dict[str, Any]:
-        return self.model_dump(exclude={"name", "label"}, exclude_unset=True)
-
-    def options(self, model: str) -> dict[str, Any]:
-        defaults = self.model_dump(exclude={"name", "label"})
-        return defaults | MODEL_OPTIONS.get((model, self.name), {}) | self.given
-
-
-@cache
-def _entry_class(name: str) -> type[PoolingEntry]:
-    fields: dict[str, Any] = methods()[name].options
-    entry = pydantic.create_model(name, __base__=PoolingEntry, **fields)
-    # An option's annotation may use Python's built-in types and pydantic's.
-    names = {
-        key: getattr(pydantic, key) for key in pydantic.types.__all__ if hasattr(pydantic, key)
-    }
-    entry.model_rebuild(_types_namespace=names)
-    return entry
-
-
-def _pooling_entry(given: Any) -> PoolingEntry:
-    entry = given if isinstance(given, dict) else {"name": given}
-    if "name" not in entry:
-        raise InputError("the key 'name' is missing, as in {name: expectation, m: 0.5}.")
-    name = lower(str(entry["name"]))
-    if name not in methods():
-        raise unknown("pooling method", entry["name"], methods())
-    return _entry_class(name).model_validate(entry | {"name": name})
+Baseline = Literal["nearest_neighbour"]
+Model = Literal["motif_cnn", "barcode_cnn"]
 
 
 class Training(Section):
-    epochs: PositiveInt = 100
-    patience: PositiveInt | None = 10
-    batch_size: int = Field(32, ge=1, le=65_536)
-    learning_rate: PositiveFloat = 0.01
+    epochs: PositiveInt
+    patience: PositiveInt | None
+    batch_size: int = Field(ge=1, le=65_536)
+    learning_rate: PositiveFloat
+
+
+class Balance(Section):
+    name: Choice[Literal["none", "smote", "oversample", "class_weight"]]
+    threshold: PositiveInt | None = None
+
+    @property
+    def stem(self) -> str:
+        """Of its files: experiments that balance a data set alike share them."""
+        return f"{self.name}-{self.threshold}" if self.threshold else self.name
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_name(cls, given: Any) -> Any:
+        return named(given, "{name: smote, threshold: 100}")
+
+    @model_validator(mode="after")
+    def _threshold_has_a_use(self) -> Self:
+        if self.threshold and self.name not in {"smote", "oversample"}:
+            raise InputError("only smote and oversample take a threshold.")
+        return self
 
 
 class Experiment(Section):
     name: Name
     datasets: Annotated[OneOrMore[Name], Distinct]
-    pooling: OneOrMore[Annotated[PoolingEntry, pydantic.PlainValidator(_pooling_entry)]]
-    model: Choice[Literal["motif_cnn"]] = "motif_cnn"
+    pooling: OneOrMore[Annotated[PoolingEntry, PlainValidator(pooling_entry)]]
+    model: Choice[Model] = "motif_cnn"
     recipe: Choice[Literal["published"]] = "published"
-    kernels: Annotated[OneOrMore[Annotated[int, Field(ge=1, le=16_384)]], Distinct] = [128]
-    kernel_length: int = Field(24, ge=1, le=1000)
-    activation: Choice[Literal["leaky_relu", "relu", "exponential"]] = "leaky_relu"
+    kernels: Annotated[OneOrMore[Annotated[int, Field(ge=1, le=16_384)]], Distinct]
+    kernel_length: int = Field(ge=1, le=1000)
+    activation: Choice[Literal["leaky_relu", "relu", "exponential"]]
     strands: Choice[Literal["forward"]] = "forward"
-    metric: Choice[Metric] = "auc"
+    metric: Choice[Metric] | None = None
     reference: Name | None = None
     seeds: Annotated[list[Seed], Field(min_length=1), Distinct] = [1, 2, 3]
-    balance: Choice[Literal["none"]] = "none"
-    baselines: list[str] = Field([], max_length=0)
-    training: Training = Training()
+    balance: Balance = Balance(name="none")
+    baselines: Annotated[AnyNumber[Choice[Baseline]], Distinct] = []
+    training: Training
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_the_models_defaults(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        published = MODELS.get(lower(str(given.get("model"))), MODELS["motif_cnn"])
+        filled = published.experiment | {"training": {}} | cls.stated(given)
+        if isinstance(filled["training"], dict):
+            filled["training"] = published.training | Training.stated(filled["training"])
+        return filled
 
     @property
     def labels(self) -> list[str]:
@@ -125,16 +128,28 @@ class Experiment(Section):
             raise unknown("reference", self.reference, self.labels)
         return self
 
+    @model_validator(mode="after")
+    def _enough_kernels(self) -> Self:
+        for entry in self.pooling:
+            if min(self.kernels) < (fewest := entry.method.fewest_channels):
+                raise InputError(f"{entry.name} needs {fewest} kernels or more.")
+        return self
+
 
 class Figures(Section):
     formats: Annotated[OneOrMore[Choice[FigureFormat]], Distinct] = ["png", "pdf"]
     dpi: int = Field(200, ge=30, le=1200)
 
 
+class Mirrors(Section):
+    bold: str = Field("https://portal.boldsystems.org/api", pattern=r"^https?://")
+
+
 class Settings(Section):
     datasets: dict[Name, Definition] = {}
     experiments: OneOrMore[Experiment]
-    plugins: list[str] = Field([], max_length=0)
+    plugins: AnyNumber[File] = []
+    mirrors: Mirrors = Mirrors()
     figures: Figures = Figures()
 
     @property
@@ -154,4 +169,9 @@ class Settings(Section):
                 if name not in self.datasets and name not in PRESETS:
                     problem = unknown("data set", name, [*self.datasets, *PRESETS])
                     raise InputError(f"experiment {experiment.name!r}: {problem}")
+                if (PRESETS | self.datasets)[name].leaks and experiment.balance.name != "none":
+                    raise InputError(
+                        f"experiment {experiment.name!r}: {name!r} is balanced before its split. "
+                        "Give it an experiment without `balance`."
+                    )
         return self

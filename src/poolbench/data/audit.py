@@ -9,7 +9,8 @@ from poolbench.data.dataset import SPLITS, TEST, TRAIN, VALIDATION, Dataset
 
 
 def audit(dataset: Dataset, related: pd.DataFrame) -> dict[str, Any]:
-    lengths = dataset.sequences.lengths
+    """`related` is empty in the rows of synthetic records."""
+    lengths, counts = dataset.sequences.lengths, class_counts(dataset)
     labels_per_sequence = pd.Series(dataset.labels).groupby(related["sequence"]).nunique()
     return {
         "fingerprint": dataset.fingerprint(),
@@ -19,8 +20,9 @@ def audit(dataset: Dataset, related: pd.DataFrame) -> dict[str, Any]:
             "median": np.median(lengths),
             "max": int(lengths.max()),
         },
-        "splits": class_counts(dataset),
-        "duplicate_records": len(lengths) - len(labels_per_sequence),
+        "splits": counts,
+        "classes_missing": {s: [c for c, n in counts[s].items() if not n] for s in SPLITS},
+        "duplicate_records": int(related["sequence"].count()) - len(labels_per_sequence),
         "sequences_with_conflicting_labels": int((labels_per_sequence > 1).sum()),
         "leaks": {
             f"{SPLITS[split]}_in_{SPLITS[seen]}": _overlap(
@@ -38,8 +40,9 @@ def class_counts(dataset: Dataset) -> dict[str, dict[str, int]]:
 
 
 def _overlap(records: pd.DataFrame, seen: pd.DataFrame) -> dict[str, int]:
-    shared = {way: records[way].isin(seen[way]) for way in records}
+    shared = pd.DataFrame({way: records[way].isin(seen[way].dropna()) for way in records})
     return {
         "same_sequence": int(shared["sequence"].sum()),
         "same_locus_or_shuffle": int((shared["locus"] | shared["family"]).sum()),
+        "any_relative": int(shared.any(axis=1).sum()),
     }

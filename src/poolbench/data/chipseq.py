@@ -1,7 +1,7 @@
 """Readers for the ChIP-seq files of Zeng et al. 2016 and of DeepBind (Alipanahi et al. 2015)."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from poolbench.config.datasets import TrainAndTestFiles
-from poolbench.data.records import Records
+from poolbench.config.datasets import Split, TrainAndTestFiles
+from poolbench.data.records import Records, split_columns
 from poolbench.data.sequences import BLANK, encode
 from poolbench.data.text import at_line, columns, lines, words
 from poolbench.errors import InputError
 
-Row = tuple[int, str, str, str]  # line number, id, sequence, label
+Row = tuple[int, dict[str, str]]  # a line's number, and its sequence, label and other columns
 
 _LABELS = {"0": 0, "false": 0, "no": 0, "1": 1, "true": 1, "yes": 1}
 
@@ -24,7 +24,8 @@ def read_chipseq(source: TrainAndTestFiles) -> Records:
     rng = np.random.default_rng([source.split.seed, 1])
     tables, notes = [], {}
     for role, path in ("train", source.train), ("test", source.test):
-        table, counts = _read(path, _zeng(path) if source.format == "zeng" else _deepbind(path))
+        rows = _zeng(path) if source.format == "zeng" else _deepbind(path, source.split)
+        table, counts = _read(path, rows)
         table = table.assign(held_out=role == "test", origin=role + table.index.astype(str))
         if source.format == "deepbind" and table["label"].all():
             counts["shuffles_added"] = len(table)
@@ -53,20 +54,23 @@ def _zeng(path: Path) -> Iterator[Row]:
                 path, number, f"expected '>id SEQUENCE label', not {line.strip()[:60]!r}."
             )
         if started:
-            yield number, fields[0].removeprefix(">"), fields[1], fields[2]
+            yield (
+                number,
+                {"id": fields[0].removeprefix(">"), "codes": fields[1], "label": fields[2]},
+            )
 
 
-def _deepbind(path: Path) -> Iterator[Row]:
-    for number, row in columns(path, ["seq", "Bound"], optional=["EventID"]):
-        yield number, row.get("EventID", ""), row["seq"], row["Bound"]
+def _deepbind(path: Path, split: Split) -> Iterator[Row]:
+    optional = {"id": ["EventID"]} | split_columns(split)
+    return columns(path, {"codes": ["seq"], "label": ["Bound"]}, optional)
 
 
 def _read(path: Path, rows: Iterator[Row]) -> tuple[pd.DataFrame, dict[str, int]]:
-    kept = []
+    kept = defaultdict(list)
     counts = Counter(read=0, dropped_no_known_base=0, unknown_bases=0)
-    for number, name, text, label in rows:
+    for number, row in rows:
         try:
-            codes, value = encode(text), _label(label)
+            codes, value = encode(row["codes"]), _label(row["label"])
         except InputError as error:
             raise at_line(path, number, error) from None
         blanks = codes.count(BLANK)
@@ -75,10 +79,12 @@ def _read(path: Path, rows: Iterator[Row]) -> tuple[pd.DataFrame, dict[str, int]
             counts["dropped_no_known_base"] += 1
         else:
             counts["unknown_bases"] += blanks
-            kept.append((name or f"record_{counts['read']}", codes, value))
+            name = row.get("id") or f"record_{counts['read']}"
+            for column, cell in (row | {"id": name, "codes": codes, "label": value}).items():
+                kept[column].append(cell)
     if not kept:
         raise InputError(f"{path} holds no sequences. Check the path and the format.")
-    return pd.DataFrame(kept, columns=["id", "codes", "label"]), dict(counts)
+    return pd.DataFrame(kept), dict(counts)
 
 
 @cache

@@ -3,10 +3,11 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
+from poolbench.config.datasets import STANDARD
 from poolbench.data.sequences import Sequences
 from poolbench.files import canonical, digest
 
@@ -21,6 +22,19 @@ class Dataset:
     splits: np.ndarray  # indices into SPLITS
     classes: list[str]
     test_ids: list[str]
+    length: int  # that a model of fixed positions reads
+    class_weights: np.ndarray  # in the training loss
+    protocol: str = STANDARD
+
+    @property
+    def description(self) -> dict[str, Any]:
+        """For the tables."""
+        return {"classes": len(self.classes), "protocol": self.protocol}
+
+    @property
+    def warning(self) -> dict[str, str]:
+        """A column for any table about a data set that leaks."""
+        return {} if self.protocol == STANDARD else {"protocol": self.protocol}
 
     def rows(self, split: int) -> np.ndarray:
         return np.flatnonzero(self.splits == split)
@@ -35,15 +49,22 @@ class Dataset:
     @classmethod
     def load(cls, path: str | Path) -> Self:
         with np.load(path) as stored:
-            classes, test_ids = json.loads(stored["names"].tobytes())
-            sequences = Sequences(stored["bases"], stored["offsets"])
-            return cls(sequences, stored["labels"], stored["splits"], classes, test_ids)
+            return cls(
+                Sequences(stored["bases"], stored["offsets"], stored["blends"]),
+                stored["labels"],
+                stored["splits"],
+                class_weights=stored["class_weights"],
+                **json.loads(stored["facts"].tobytes()),
+            )
 
     def _arrays(self) -> dict[str, np.ndarray]:
+        facts = {key: getattr(self, key) for key in ("classes", "test_ids", "length", "protocol")}
         return {
             "bases": self.sequences.bases,
             "offsets": self.sequences.offsets.astype(np.int64),
+            "blends": self.sequences.blends,
             "labels": self.labels.astype(np.int32),
             "splits": self.splits.astype(np.uint8),
-            "names": np.frombuffer(canonical([self.classes, self.test_ids]).encode(), np.uint8),
+            "class_weights": self.class_weights.astype(np.float32),
+            "facts": np.frombuffer(canonical(facts).encode(), np.uint8),
         }

@@ -1,16 +1,28 @@
 """Reads, splits, encodes and audits one data set."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from poolbench.config.datasets import Definition, Simulated
+from poolbench.config.datasets import (
+    LEAKING,
+    Bold,
+    Definition,
+    Fasta,
+    Simulated,
+    Split,
+    TrainAndTestFiles,
+)
+from poolbench.config.settings import Balance
 from poolbench.data.audit import audit
-from poolbench.data.chipseq import read_chipseq
-from poolbench.data.dataset import SPLITS, TEST, Dataset
+from poolbench.data.balance import balance
+from poolbench.data.dataset import SPLITS, TEST, TRAIN, Dataset
+from poolbench.data.records import Records
+from poolbench.data.relations import relations
 from poolbench.data.sequences import Sequences
-from poolbench.data.split import assign, groups, relations
+from poolbench.data.split import at_random, on_test_chromosomes, split
 from poolbench.errors import InputError
 
 
@@ -21,37 +33,85 @@ class Prepared(NamedTuple):
 
 
 def prepare(source: Definition) -> Prepared:
-    if isinstance(source, Simulated):
-        from poolbench.data.simulate import auc_ceiling, simulate  # scikit-learn is slow to import
-
-        (table, classes, notes), shares = simulate(source), list(source.split.fractions)
+    table, classes, notes, length = _records(source)
+    sequences, labels = Sequences.join(table["codes"].tolist()), table["label"].to_numpy()
+    unsplit = np.full(len(table), TRAIN)
+    dataset = Dataset(
+        sequences, labels, unsplit, classes, [], length or sequences.longest, np.ones(len(classes))
+    )
+    related = relations(table, source.split.group_by, length)
+    if source.leaks:
+        dataset, ids, notes["smote_before_split"] = _smote_then_split(dataset, table, source.split)
+        related = related.reindex(ids.index)
     else:
-        # The source's own test set is kept, so only train and validation are ours to share out.
-        (table, classes, notes), shares = read_chipseq(source), list(source.split.fractions[:2])
+        own_test = isinstance(source, TrainAndTestFiles)
+        dataset = replace(dataset, splits=split(table, related, source.split, own_test))
+        ids = table["id"]
+    test = dataset.splits == TEST
+    dataset = replace(dataset, test_ids=ids[test].tolist())
 
-    related, labels, free = relations(table), table["label"].to_numpy(), ~table["held_out"]
-    splits = np.full(len(table), TEST)
-    splits[free] = assign(groups(related[free]), labels[free], np.array(shares), source.split.seed)
-
-    test = table[splits == TEST]
-    sequences = Sequences.join(table["codes"].tolist())
-    dataset = Dataset(sequences, labels, splits, classes, test["id"].tolist())
-    report = {"format": source.format} | notes | audit(dataset, related)
-    _check_usable(report)
+    report = {"format": source.format, "protocol": dataset.protocol} | notes
+    report |= audit(dataset, related)
+    _check_usable(report, source)
+    if source.split.test_chromosomes:
+        elsewhere = test & ~on_test_chromosomes(table, source.split)
+        report["test_records_off_test_chromosomes"] = int(elsewhere.sum())
     if isinstance(source, Simulated):
-        report["test_auc_ceiling"] = auc_ceiling(source, test["codes"].tolist(), test["label"])
-    listing = table[["id"]].assign(label=np.take(classes, labels), split=np.take(SPLITS, splits))
+        from poolbench.data.simulate import auc_ceiling
+
+        report["test_auc_ceiling"] = auc_ceiling(
+            source, table["codes"][test].tolist(), labels[test]
+        )
+    listing = ids.to_frame("id").assign(
+        label=np.take(classes, dataset.labels),
+        split=np.take(SPLITS, dataset.splits),
+        **dataset.warning,
+    )
     return Prepared(dataset, listing, report)
 
 
-def _check_usable(report: dict[str, Any]) -> None:
-    for split, counts in report["splits"].items():
-        for name, count in counts.items():
-            if count == 0:
-                raise InputError(
-                    f"the {split} split has no record of class {name}. Add records that are not "
-                    "copies of each other, or raise that split's share in split.fractions."
-                )
+def _records(source: Definition) -> Records:
+    # Each is imported only when needed: their libraries take longer to load than most files.
+    if isinstance(source, TrainAndTestFiles):
+        from poolbench.data.chipseq import read_chipseq
+
+        return read_chipseq(source)
+    if isinstance(source, Bold | Fasta):
+        from poolbench.data.barcodes import read_bold, read_fasta
+
+        return read_bold(source) if isinstance(source, Bold) else read_fasta(source)
+    if isinstance(source, Simulated):
+        from poolbench.data.simulate import simulate
+
+        return simulate(source)
+    from poolbench.data.simulate_barcodes import simulate_barcodes
+
+    return simulate_barcodes(source)
+
+
+def _smote_then_split(
+    dataset: Dataset, table: pd.DataFrame, settings: Split
+) -> tuple[Dataset, pd.Series, dict[str, Any]]:
+    """The protocol of Coronel et al. 2024, in which test records shape the training set."""
+    lifted, report = balance(dataset, Balance(name="smote"))
+    made = pd.Series([f"synthetic_{n + 1}" for n in range(report["records_added"])], dtype=str)
+    splits = at_random(len(lifted.labels), settings)
+    counts = np.bincount(splits[len(table) :], minlength=len(SPLITS)).tolist()
+    summary = {
+        "lifted_to": report["lifted_to"],
+        "synthetic": dict(zip(SPLITS, counts, strict=True)),
+    }
+    ids = pd.concat([table["id"], made], ignore_index=True)
+    return replace(lifted, splits=splits, protocol=LEAKING), ids, summary
+
+
+def _check_usable(report: dict[str, Any], source: Definition) -> None:
+    for name, counts in report["splits"].items():
+        if not any(counts.values()):
+            raise InputError(
+                f"the {name} split is empty, as related records stay together. Add records that "
+                "are not copies of each other, or change the `split` settings."
+            )
     seen = sum(report["leaks"][f"test_in_{split}"]["same_sequence"] for split in SPLITS[:2])
-    if seen >= sum(report["splits"]["test"].values()):
+    if seen >= sum(report["splits"]["test"].values()) and not source.leaks:
         raise InputError("every test sequence is also in the training data. Check the two paths.")

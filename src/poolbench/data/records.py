@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from poolbench.config.datasets import Split
+
 
 class Records(NamedTuple):
     """A row per record, with the columns
@@ -13,8 +15,18 @@ class Records(NamedTuple):
     - `label`: an index into `classes`
     - `family`: a number shared by records that were made from one another
     - `held_out`: True where the source has set the record aside for testing
+    - `specimen` and `whole`, if any: shared by records of one organism, and by records that were
+      the same sequence before they were brought to `length`
+    - `group` and `chromosome`, where the source has the columns that `split_columns` names
     """
 
     table: pd.DataFrame
     classes: list[str]
     notes: dict[str, Any]  # for the audit
+    length: int | None = None  # set where a position means the same in every record
+
+
+def split_columns(split: Split) -> dict[str, list[str]]:
+    """The columns that a reader should pass on if its source has them."""
+    chromosome = {"chromosome": ["chromosome", "chrom", "chr"]}
+    return chromosome | ({"group": [split.group_by]} if split.group_by else {})

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -19,6 +19,7 @@ _ENCODE = bytes.maketrans(_LETTERS + _LETTERS.lower(), _CODES * 2)
 _NOT_DNA = re.compile(f"[^ACGTU{re.escape(UNKNOWN)}]", re.IGNORECASE | re.ASCII)
 _COMPLEMENT = bytes.maketrans(bytes([0, 1, 2, 3]), bytes([3, 2, 1, 0]))
 _BLANK = bytes([BLANK])
+ONE_HOT = np.eye(5, 4, dtype=np.float32)
 
 
 def encode(text: str) -> bytes:
@@ -30,18 +31,27 @@ def encode(text: str) -> bytes:
     return text.encode().translate(_ENCODE)
 
 
+def reverse_complement(codes: bytes) -> bytes:
+    return codes[::-1].translate(_COMPLEMENT)
+
+
 def either_strand(codes: bytes) -> bytes:
     """A key that a sequence shares with its reverse complement."""
     known = codes.strip(_BLANK)
-    return min(known, known[::-1].translate(_COMPLEMENT))
+    return min(known, reverse_complement(known))
 
 
 @dataclass(frozen=True)
 class Sequences:
-    """Records end to end, with no padding: record i is `bases[offsets[i]:offsets[i + 1]]`."""
+    """Records end to end, with no padding: record i is `bases[offsets[i]:offsets[i + 1]]`.
+
+    SMOTE's records come last. `blends` has the four shares at each of their positions, and
+    `bases` the likeliest base.
+    """
 
     bases: np.ndarray
     offsets: np.ndarray
+    blends: np.ndarray = field(default_factory=lambda: np.zeros((0, 4), np.float16))
 
     @classmethod
     def join(cls, records: Sequence[bytes]) -> Self:
@@ -50,8 +60,24 @@ class Sequences:
         bases = np.frombuffer(bytearray().join(trimmed), np.uint8)
         return cls(bases, np.cumsum([0, *map(len, trimmed)]))
 
+    @classmethod
+    def blended(cls, records: Sequence[np.ndarray]) -> Self:
+        """From (positions, 4) arrays of shares."""
+        trimmed = [shares[: np.flatnonzero(shares.any(axis=1))[-1] + 1] for shares in records]
+        blends = np.concatenate([np.zeros((0, 4), np.float16), *trimmed], dtype=np.float16)
+        bases = np.where(blends.max(axis=1) >= 0.5, blends.argmax(axis=1).astype(np.uint8), BLANK)
+        return cls(bases, np.cumsum([0, *map(len, trimmed)]), blends)
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+    def __getitem__(self, row: int) -> bytes:
+        return self.bases[self.offsets[row] : self.offsets[row + 1]].tobytes()
+
+    def __add__(self, other: Self) -> Self:
+        assert not len(self.blends), "blended records must stay last"
+        offsets = np.concatenate([self.offsets, len(self.bases) + other.offsets[1:]])
+        return type(self)(np.concatenate([self.bases, other.bases]), offsets, other.blends)
 
     @cached_property
     def lengths(self) -> np.ndarray:
@@ -66,10 +92,16 @@ class Sequences:
         needed = max(int(self.lengths[rows].max()), 1)
         return min(self.longest, 1 << (needed - 1).bit_length())
 
-    def one_hot(self, rows: np.ndarray | None = None) -> np.ndarray:
+    def one_hot(self, rows: np.ndarray | None = None, length: int | None = None) -> np.ndarray:
         rows = np.arange(len(self)) if rows is None else rows
-        positions = np.arange(self.batch_length(rows))
+        positions = np.arange(length or self.batch_length(rows))
         inside = positions < self.lengths[rows, None]
         codes = np.full(inside.shape, BLANK, np.uint8)
-        codes[inside] = self.bases[(self.offsets[rows, None] + positions)[inside]]
-        return np.eye(5, 4, dtype=np.float32)[codes]
+        places = self.offsets[rows, None] + positions
+        codes[inside] = self.bases[places[inside]]
+        one_hot = ONE_HOT.take(codes, axis=0)
+        if len(self.blends):
+            places -= len(self.bases) - len(self.blends)
+            blended = inside & (places >= 0)
+            one_hot[blended] = self.blends[places[blended]]
+        return one_hot

@@ -2,43 +2,40 @@
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
-from poolbench.data.sequences import either_strand
-
-
-def relations(table: pd.DataFrame) -> pd.DataFrame:
-    """A column per way of being related, in which related records share a number."""
-    return pd.DataFrame(
-        {
-            "sequence": pd.factorize(table["codes"].map(either_strand))[0],
-            "family": table["family"],
-            "locus": _loci(table["id"]),
-        }
-    )
+from poolbench.config.datasets import Split
+from poolbench.data.dataset import TEST, TRAIN, VALIDATION
+from poolbench.data.relations import chromosome_name, chromosomes, groups
+from poolbench.errors import InputError, unknown
 
 
-def _loci(ids: pd.Series) -> np.ndarray:
-    """Numbers the stretches of overlapping `chrom:start-end` ids; other ids stand alone."""
-    loci = np.arange(len(ids))
-    placed = ids.str.extract(r"^(?P<chrom>[^:]+):(?P<start>\d{1,15})-(?P<end>\d{1,15})").dropna()
-    placed = placed.astype({"start": int, "end": int}).assign(chrom=placed["chrom"].str.lower())
-    placed = placed.sort_values(["chrom", "start"])
-    reached = placed.groupby("chrom")["end"].cummax().groupby(placed["chrom"]).shift()
-    loci[placed.index] = len(ids) + np.cumsum(~(placed["start"] <= reached))
-    return loci
+def split(
+    table: pd.DataFrame, related: pd.DataFrame, settings: Split, own_test: bool
+) -> np.ndarray:
+    """Each record's split. With `own_test`, the source's held-out records are the whole test set."""
+    held_out = table["held_out"].to_numpy()
+    if settings.test_chromosomes:
+        group = groups(related)
+        held_out = np.isin(group, group[on_test_chromosomes(table, settings)])
+    shares = settings.fractions[:2] if own_test or settings.test_chromosomes else settings.fractions
+    splits, free, labels = np.full(len(table), TEST), ~held_out, table["label"].to_numpy()
+    if free.any():
+        splits[free] = assign(groups(related[free]), labels[free], np.array(shares), settings.seed)
+    return splits
 
 
-def groups(related: pd.DataFrame) -> np.ndarray:
-    """Numbers the sets of records that any chain of relations connects."""
-    rows = np.arange(len(related))
-    firsts = [
-        pd.Series(rows).groupby(related[way].to_numpy()).transform("first") for way in related
-    ]
-    ends = np.tile(rows, len(firsts)), np.concatenate(firsts)
-    links = coo_array((np.ones(len(ends[0]), bool), ends), shape=(len(rows), len(rows)))
-    return connected_components(links, directed=False)[1]
+def on_test_chromosomes(table: pd.DataFrame, settings: Split) -> np.ndarray:
+    found = chromosomes(table)
+    present = sorted(set(found) - {""})
+    if not present:
+        raise InputError(
+            "split.test_chromosomes is set, but no record has a chromosome. That takes ids such "
+            "as chr1:100-200, or a column or label_pattern group named chromosome."
+        )
+    for name in settings.test_chromosomes:
+        if chromosome_name(name) not in present:
+            raise unknown("test chromosome", name, present)
+    return found.isin(list(map(chromosome_name, settings.test_chromosomes))).to_numpy()
 
 
 def assign(group: np.ndarray, labels: np.ndarray, fractions: np.ndarray, seed: int) -> np.ndarray:
@@ -47,4 +44,37 @@ def assign(group: np.ndarray, labels: np.ndarray, fractions: np.ndarray, seed: i
     stats = stats.sample(frac=1, random_state=np.random.default_rng([seed, 0]))
     sizes = stats.groupby(["min", "max"])["size"]
     middles = (sizes.cumsum() - stats["size"] / 2) / sizes.transform("sum")
-    return np.searchsorted(np.cumsum(fractions) / fractions.sum(), middles.loc[group])
+    places = np.searchsorted(np.cumsum(fractions) / fractions.sum(), middles)
+    turns = stats.index.get_indexer(group)
+    return _fill_gaps(places, turns, labels, fractions)[turns]
+
+
+def _fill_gaps(
+    places: np.ndarray, group: np.ndarray, labels: np.ndarray, fractions: np.ndarray
+) -> np.ndarray:
+    """Moves groups so that each class reaches training, then test, then validation if it can."""
+    order = [s for s in (TRAIN, TEST, VALIDATION) if s < len(fractions) and fractions[s] > 0]
+    members = pd.DataFrame({"group": group, "label": labels}).drop_duplicates().sort_values("group")
+    groups_in = np.zeros((labels.max() + 1, len(fractions)), int)  # per class and split
+    np.add.at(groups_in, (members["label"], places[members["group"]]), 1)
+    pairs, sizes = members.to_numpy(), np.bincount(group)
+    of_class = members.groupby("label").indices
+    for rank, target in enumerate(order):
+        for label in [c for c in of_class if not groups_in[c, target]]:
+            # Training takes the class's largest group; the others take its smallest.
+            candidates = pairs[of_class[label], 0]
+            cost = sizes[candidates] * (-1 if target == TRAIN else 1)
+            for moved in candidates[np.argsort(cost, kind="stable")]:
+                classes = pairs[slice(*np.searchsorted(pairs[:, 0], [moved, moved + 1])), 1]
+                spare = groups_in[classes, places[moved]].min() > 1
+                if not groups_in[label, target] and (spare or places[moved] in order[rank + 1 :]):
+                    groups_in[classes, places[moved]] -= 1
+                    groups_in[classes, target] += 1
+                    places[moved] = target
+    return places
+
+
+def at_random(records: int, settings: Split) -> np.ndarray:
+    """A split that pays no heed to classes or relatives."""
+    turns = np.random.default_rng([settings.seed, 0]).permutation(records) + 0.5
+    return np.searchsorted(np.cumsum(settings.fractions) / sum(settings.fractions), turns / records)

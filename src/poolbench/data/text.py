@@ -2,7 +2,9 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 
 from xopen import xopen
@@ -10,6 +12,15 @@ from xopen import xopen
 from poolbench.errors import InputError
 
 _FIELD = re.compile(r'[^\s,;"]+')
+LINES_ABOVE_A_HEADER = 1000
+
+Names = Mapping[str, Sequence[str]]  # for each wanted column, the names that it may go by
+
+
+class MissingColumns(InputError):
+    def __init__(self, message: str, keys: list[str]) -> None:
+        super().__init__(message)
+        self.keys = keys
 
 
 def at_line(path: Path, number: int, problem: object) -> InputError:
@@ -34,40 +45,81 @@ def words(line: str) -> list[str]:
     return _FIELD.findall(line)
 
 
+def fasta(path: Path) -> Iterator[tuple[str, str]]:
+    """Each record's header and sequence. Text above the first record is skipped."""
+    from Bio.SeqIO.FastaIO import SimpleFastaParser
+
+    return SimpleFastaParser(line.lstrip() for _, line in lines(path))
+
+
 def columns(
-    path: Path, required: Sequence[str], optional: Sequence[str] = ()
+    path: Path, required: Names, optional: Names, stable: int | None = None
 ) -> Iterator[tuple[int, dict[str, str]]]:
-    """The named columns of a table, row by row. Its header is the first line that names them."""
+    """The wanted columns of a table, row by row. Its header is the first line that names them.
+
+    With `stable`, rows may be ragged: short ones are filled, and columns past that many may shift.
+    """
     remaining = lines(path)
-    wanted = {name.lower() for name in required}
-    headers = (line for _, line in remaining if wanted <= set(re.findall(r"\w+", line.lower())))
-    header = next(headers, None)
-    if header is None:
-        raise InputError(f"{path} has no header line with the columns {' and '.join(required)}.")
-    separator = max("\t,;|", key=header.count)
-
-    def fields(line: str) -> list[str]:
-        if separator not in header:
-            return words(line)
-        cut = (
-            next(csv.reader([line], delimiter=separator)) if '"' in line else line.split(separator)
-        )
-        return [field.strip().strip('"') for field in cut]
-
-    names = list(map(_plain, fields(header)))
-    for name in required:
-        if names.count(_plain(name)) != 1:
-            raise InputError(f"{path} needs exactly one column named {name}.")
-    index = {n: names.index(_plain(n)) for n in [*required, *optional] if _plain(n) in names}
+    header, separator, names = _header(path, remaining, required)
+    index = _find(names, {**required, **optional})
+    for i in index.values():
+        if names.count(names[i]) > 1:
+            raise InputError(f"{path} needs exactly one column named {names[i]}.")
+    width, needed = len(names), max(index.values()) + 1
+    overhang = stable is not None and needed <= stable < width
     for number, line in remaining:
         if line == header:  # files joined with cat
             continue
-        row = fields(line)
-        if len(row) <= max(index.values()) or any(row[len(names) :]):
-            raise at_line(path, number, f"{len(row)} fields, but the header has {len(names)}.")
-        yield number, {name: row[i] for name, i in index.items()}
+        try:
+            row = _fields(line, separator, width, (text for _, text in remaining))
+        except csv.Error as error:
+            raise at_line(path, number, f"a quotation mark is out of place ({error}).") from None
+        if stable is not None:
+            row += [""] * (needed - len(row))
+        if len(row) < needed or (not overhang and any(map(_bare, row[width:]))):
+            raise at_line(path, number, f"{len(row)} fields, but the header has {width}.")
+        yield number, {key: _bare(row[i]) for key, i in index.items()}
 
 
-def _plain(name: str) -> str:
+def _header(
+    path: Path, remaining: Iterator[tuple[int, str]], required: Names
+) -> tuple[str, str | None, list[str]]:
+    missing = list(required)
+    for _, line in islice(remaining, LINES_ABOVE_A_HEADER):
+        separator = max("\t,;|", key=line.count) if set(line) & set("\t,;|") else None
+        names = list(map(plain, line.split(separator)))
+        absent = [key for key in required if key not in _find(names, required)]
+        if not absent:
+            with suppress(csv.Error):  # a name in quotes may hold the separator
+                names = list(map(plain, _fields(line, separator, 0, ())))
+            return line, separator, names
+        missing = min(missing, absent, key=len)
+    wanted = " and ".join(" or ".join(required[key]) for key in required)
+    raise MissingColumns(f"{path} has no header line with the columns {wanted}.", missing)
+
+
+def _find(names: list[str], wanted: Names) -> dict[str, int]:
+    found = {key: [n for n in map(plain, wanted[key]) if n in names] for key in wanted}
+    return {key: names.index(present[0]) for key, present in found.items() if present}
+
+
+def _fields(line: str, separator: str | None, width: int, following: Iterable[str]) -> list[str]:
+    if separator is None:
+        return words(line)
+    cut = line.split(separator)
+    if '"' not in line or (separator == "\t" and len(cut) == width):
+        return cut
+    if separator == "\t" and len(cut) > width:
+        following = ()  # tab-separated exports leave stray quotes in free text as they are
+    rows = csv.reader(chain([line], following), delimiter=separator, strict=bool(following))
+    quoted = next(rows)
+    return quoted if following or len(quoted) >= width else cut
+
+
+def _bare(field: str) -> str:
+    return field.strip().strip('"')
+
+
+def plain(name: str) -> str:
     """`Event ID` and `event_id` both name the column EventID."""
     return re.sub(r"[\W_]", "", name).lower()

@@ -13,14 +13,22 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from poolbench.figures.style import METRIC_NAMES, STYLE, colours, wrap
+from poolbench.figures.style import (
+    METRIC_NAMES,
+    PAGE_WIDTH,
+    STYLE,
+    add_legend,
+    colours,
+    titled,
+    wrap,
+)
 
 Shape = Callable[[Axes, np.ndarray, float, str], None]
 
-PAGE_WIDTH = 7.2  # inches: two journal columns
 MOST_PANELS = 24  # with more data sets, all share one panel
 FEWEST_FOR_A_SHAPE = 3
 WIDTH = 0.75
+BASELINE: dict = {"color": "0.35", "linewidth": 0.8, "linestyle": (0, (3, 1.5))}
 MARKS = {"ok": ("o", "run"), "at_chance": ("X", "run at chance"), "diverged": ("^", "diverged run")}
 
 
@@ -69,10 +77,16 @@ def _runs(axes: Axes, runs: pd.DataFrame, metric: str, x: float, colour: str) ->
     )
 
 
+def _baselines(runs: pd.DataFrame) -> pd.DataFrame:
+    return runs[runs["pooling"].isna()]
+
+
 def _panel(
     axes: Axes, runs: pd.DataFrame, metric: str, shape: Shape, palette: dict[str, str]
 ) -> None:
-    counts, stride = sorted(runs["kernels"].unique()), len(palette) + 0.8
+    for name, score in _baselines(runs).groupby("model")[metric].median().dropna().items():
+        axes.axhline(score, label=name, **BASELINE)
+    counts, stride = sorted(runs["kernels"].dropna().astype(int).unique()), len(palette) + 0.8
     for (kernels, method), cell in runs.groupby(["kernels", "pooling"]):
         x = counts.index(kernels) * stride + list(palette).index(method)
         scored = cell.dropna(subset=metric)
@@ -81,9 +95,10 @@ def _panel(
             shape(axes, scores, x, palette[method])
         if len(scores):
             _runs(axes, scored, metric, x, palette[method])
-        if failed := len(cell) - len(scored):
+        if unscored := len(cell) - len(scored):
+            why = "failed" if (cell["status"] == "failed").any() else "undefined"
             upright: dict = {"rotation": 90, "ha": "center", "va": "bottom", "size": 7}
-            axes.text(x, 0.03, f"{failed} failed", transform=axes.get_xaxis_transform(), **upright)
+            axes.text(x, 0.03, f"{unscored} {why}", transform=axes.get_xaxis_transform(), **upright)
     axes.set_xlim(-0.7, len(counts) * stride - 1.1)
     axes.margins(y=0.08)
     if len(counts) > 1:
@@ -107,15 +122,18 @@ def _legend(runs: pd.DataFrame, palette: dict[str, str]) -> list[Patch | Line2D]
         for status, (marker, label) in MARKS.items()
         if (runs["status"] == status).any()
     ]
-    return [*methods, *marks, Line2D([], [], color="0.15", linewidth=1, label="median")]
+    baselines = [Line2D([], [], label=b, **BASELINE) for b in _baselines(runs)["model"].unique()]
+    return [*methods, *marks, Line2D([], [], color="0.15", linewidth=1, label="median"), *baselines]
 
 
 @matplotlib.rc_context(STYLE)
 def plot_scores(runs: pd.DataFrame, metric: str, shape: Shape) -> Figure:
-    palette, counts = colours(runs["pooling"].unique()), runs["kernels"].unique()
-    panels = dict(list(runs.groupby("dataset", sort=False)))
-    if len(panels) > MOST_PANELS:
-        panels = {f"All {len(panels)} data sets": runs}
+    palette = colours(runs["pooling"].dropna().unique())
+    counts = runs["kernels"].dropna().astype(int).unique()
+    if runs["dataset"].nunique() > MOST_PANELS:
+        sets = runs.groupby("protocol")["dataset"].transform("nunique")
+        runs = runs.assign(dataset="All " + sets.astype(str) + " data sets")
+    panels = dict(list(titled(runs).groupby("dataset", sort=False)))
 
     slots = len(counts) * (len(palette) + 0.8)
     needed = max(2.3, 0.5 + slots * (0.2 if len(counts) > 1 else 0.42))
@@ -131,16 +149,7 @@ def plot_scores(runs: pd.DataFrame, metric: str, shape: Shape) -> Figure:
             axes.set_ylabel(f"Test {METRIC_NAMES.get(metric, metric)}")
     figure.align_ylabels()
     figure.supxlabel("Kernels" if len(counts) > 1 else f"Pooling ({counts[0]} kernels)")
-    handles = _legend(runs, palette)
-    per_row = int(width / (0.55 + 0.045 * max(len(str(h.get_label())) for h in handles)))
-    figure.legend(
-        handles=handles,
-        loc="outside upper center",
-        ncols=max(1, per_row),
-        handlelength=1.2,
-        columnspacing=1.2,
-        handletextpad=0.5,
-    )
+    add_legend(figure, _legend(runs, palette))
     return figure
 
 

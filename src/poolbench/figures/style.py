@@ -9,8 +9,11 @@ from pathlib import Path
 from typing import Any, get_args
 
 import matplotlib
+import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
+from poolbench.config.datasets import STANDARD
 from poolbench.config.settings import FigureFormat, Figures
 
 STYLE: Any = {
@@ -36,10 +39,12 @@ STYLE: Any = {
     "svg.fonttype": "none",
 }
 
+PAGE_WIDTH = 7.2  # inches: two journal columns
 METRIC_NAMES = {"auc": "AUC", "auc_pr": "AUC-PR", "f1": "F1", "mcc": "MCC"}
 
 # Okabe and Ito's colours, then Tol's, which colour-blind readers can tell apart.
 _PALETTE = "#0072B2 #E69F00 #009E73 #CC79A7 #56B4E9 #D55E00 #332288 #999933 #882255 #777777"
+_PALETTE += " #44AA99 #AA4499 #117733 #DDCC77 #CC6677 #000000"
 _BASIC = ("max", "average", "expectation")
 
 
@@ -50,8 +55,28 @@ def colours(methods: Sequence[str]) -> dict[str, str]:
     return {method: assigned[method] for method in methods}
 
 
+def titled(table: pd.DataFrame) -> pd.DataFrame:
+    """With a data set's name followed by its protocol, if that leaks."""
+    warned = table["dataset"].astype(str) + "\n(" + table["protocol"].astype(str) + ")"
+    return table.assign(dataset=table["dataset"].where(table["protocol"] == STANDARD, warned))
+
+
+def add_legend(figure: Figure, handles: Sequence[Artist]) -> None:
+    longest = max(len(str(handle.get_label())) for handle in handles)
+    figure.legend(
+        handles=handles,
+        loc="outside upper center",
+        ncols=max(1, int(figure.get_figwidth() / (0.55 + 0.045 * longest))),
+        handlelength=1.2,
+        columnspacing=1.2,
+        handletextpad=0.5,
+    )
+
+
 def wrap(name: str, width: int) -> str:
     """Lines of even length, broken after `_` or a space, or inside a long CamelCase word."""
+    if "\n" in name:
+        return "\n".join(wrap(line, width) for line in name.split("\n"))
     pieces = []
     for word in re.findall(r"[^_ ]*[_ ]?", name):
         pieces += re.split(r"(?<=[a-z\d])(?=[A-Z])", word) if len(word) > width else [word]

@@ -1,11 +1,14 @@
 """What all pooling methods share: windows, masks, and an opening maximum or mean."""
 
+import math
+from functools import reduce
 from typing import Any, Literal, NamedTuple
 
 import keras
 from keras import ops
 
 Tensor = Any  # a tensor of whichever backend Keras runs on
+_SHORT = 8  # up to this many positions, XLA is several times quicker with them taken one by one
 
 
 class Reduction(NamedTuple):
@@ -16,12 +19,38 @@ class Reduction(NamedTuple):
 
 
 def masked_max(x: Tensor, mask: Tensor, axis: int = 1) -> Tensor:
-    return ops.max(ops.where(mask, x, float("-inf")), axis=axis)
+    x = ops.where(mask, x, float("-inf"))
+    if (x.shape[axis] or math.inf) <= _SHORT:
+        return reduce(ops.maximum, ops.unstack(x, axis=axis))
+    return ops.max(x, axis=axis)
 
 
 def masked_mean(x: Tensor, mask: Tensor, axis: int = 1) -> Tensor:
     count = ops.sum(ops.cast(mask, x.dtype), axis=axis)
-    return ops.sum(ops.where(mask, x, 0), axis=axis) / ops.maximum(count, 1)
+    x = ops.where(mask, x, 0)
+    if (x.shape[axis] or math.inf) <= _SHORT:
+        return reduce(ops.add, ops.unstack(x, axis=axis)) / ops.maximum(count, 1)
+    return ops.sum(x, axis=axis) / ops.maximum(count, 1)
+
+
+def softmax_mean(x: Tensor, scores: Tensor, mask: Tensor) -> Tensor:
+    """The mean of `x` over positions, weighted by the softmax of `scores`."""
+    top = ops.stop_gradient(masked_max(scores, mask))[:, None]  # so that exp cannot overflow
+    weights = ops.exp(ops.where(mask, scores - top, float("-inf")))
+    return ops.sum(weights * x, axis=1) / ops.sum(weights, axis=1)
+
+
+def masked_log_mean_exp(x: Tensor, mask: Tensor) -> Tensor:
+    top = ops.stop_gradient(masked_max(x, mask))
+    return top + ops.log(masked_mean(ops.exp(ops.where(mask, x - top[:, None], 0)), mask))
+
+
+def even_and_odd(mask: Tensor) -> tuple[Tensor, Tensor]:
+    """`mask` cut to the even and to the odd positions. A half with none stands in the other."""
+    even = (ops.arange(ops.shape(mask)[1]) % 2 == 0)[None, :, None]
+    halves = ops.logical_and(mask, even), ops.logical_and(mask, ops.logical_not(even))
+    first, second = (ops.where(ops.any(h, axis=1, keepdims=True), h, mask) for h in halves)
+    return first, second
 
 
 def _runs(x: Tensor, size: int) -> Tensor:
@@ -47,32 +76,47 @@ class Pooling(keras.layers.Layer):
     """
 
     starts_with: Reduction | None = None
+    fewest_channels = 1
+
+    def __init_subclass__(cls) -> None:
+        # Under its file's name, so that an edited copy of a method cannot pass for the original.
+        stem = cls.__module__.rpartition(".")[2].lower()
+        keras.saving.register_keras_serializable(f"poolbench.{stem}")(cls)
 
     def __init__(self, window: int | None = None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
+        if window is not None and window < 1:
+            raise ValueError(f"window must be None or at least 1, not {window}.")
         self.window = window
 
     def pool(self, x: Tensor, mask: Tensor) -> Tensor:
-        """(rows, positions, channels) -> (rows, channels).
+        """(rows, positions, channels) -> (rows, features).
 
         `mask` is (rows, positions, 1) with a True in every row, and `x` is 0 where it is False.
         """
         raise NotImplementedError
 
-    def call(self, x: Tensor, mask: Tensor = None) -> Tensor:
+    def pool_in_training(self, x: Tensor, mask: Tensor) -> Tensor:
+        """For a method that draws at random to override."""
+        return self.pool(x, mask)
+
+    def call(self, x: Tensor, mask: Tensor = None, training: bool = False) -> Tensor:
+        if x.shape[-1] < self.fewest_channels:
+            raise ValueError(f"{type(self).__name__} needs {self.fewest_channels} channels.")
         mask = ops.cast(ops.ones_like(x[:, :, 0]) if mask is None else mask, "bool")[:, :, None]
         if self.window is None:
-            return self.finish(*self._start(x, mask))
+            return self.finish(*self._start(x, mask), training)
         x, mask = _whole_windows(x, self.window), _whole_windows(mask, self.window)
         batch, windows, size, channels = ops.shape(x)
         rows = ops.reshape(x, (-1, size, channels)), ops.reshape(mask, (-1, size, 1))
-        pooled = self.finish(*self._start(*rows))
+        pooled = self.finish(*self._start(*rows), training)
         return ops.reshape(pooled, (batch, windows, pooled.shape[-1]))
 
-    def finish(self, x: Tensor, mask: Tensor) -> Tensor:
+    def finish(self, x: Tensor, mask: Tensor, training: bool) -> Tensor:
         """All that follows `starts_with`."""
         empty = ops.logical_not(ops.any(mask, axis=1, keepdims=True))
-        pooled = self.pool(ops.where(mask, x, 0), ops.logical_or(mask, empty))
+        pool = self.pool_in_training if training else self.pool
+        pooled = pool(ops.where(mask, x, 0), ops.logical_or(mask, empty))
         return ops.where(empty[:, 0], 0, pooled)
 
     def compute_mask(self, inputs: Tensor, mask: Tensor = None) -> Tensor:

@@ -1,11 +1,11 @@
-import keras
-
 from poolbench.pooling.base import Pooling, Reduction, Tensor
 
 
-@keras.saving.register_keras_serializable("poolbench")
 class MaxPooling(Pooling):
-    """y = max_i x_i"""
+    """The largest value: y = max_i x_i.
+
+    Boureau et al. 2010, "A theoretical analysis of feature pooling in visual recognition", ICML.
+    """
 
     starts_with = Reduction("max")
 

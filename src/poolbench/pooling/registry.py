@@ -1,49 +1,143 @@
 """Finds pooling methods and their options by reading their source, so Keras stays unimported.
 
-A method is a file in this folder with a subclass of `Pooling`. Its name is the file's stem, and
-its options are the annotated arguments of its `__init__`, which all have literal defaults.
+A method is a file, in this folder or a user's plug-in, with one subclass of `Pooling` or of a
+built-in method. Its name is the file's stem, and its options are the arguments of its `__init__`.
 """
 
 import ast
-import importlib
-from dataclasses import dataclass
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cache
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
+from poolbench.errors import InputError
 from poolbench.files import digest
+
+Options = dict[str, tuple[str, Any]]  # name -> (annotation, default)
+
+_SET_BY_US = {"window", "name", "dtype", "trainable"}
 
 
 @dataclass(frozen=True)
 class Method:
     name: str
     class_name: str
-    options: dict[str, tuple[str, Any]]  # name -> (annotation, default)
+    summary: str  # the first paragraph of its docstring
+    options: Options = field(compare=False)
+    fewest_channels: int
+    source: bytes = field(repr=False)
     source_hash: str
+    plugin: Path | None
+
+    @cache  # noqa: B019
+    def module(self) -> ModuleType:
+        if self.plugin is None:
+            return import_module(f"{__package__}.{self.name}")
+        # The text that was hashed is the text that runs: no later edit, and no stale bytecode.
+        module = ModuleType(f"poolbench_plugins.{self.name}")
+        module.__file__, sys.modules[module.__name__] = str(self.plugin), module
+        exec(compile(self.source, self.plugin, "exec"), vars(module))
+        return module
 
     def layer_class(self) -> Any:
-        return getattr(importlib.import_module(f"{__package__}.{self.name}"), self.class_name)
+        return getattr(self.module(), self.class_name)
+
+
+def methods(plugins: Iterable[str | Path] = ()) -> dict[str, Method]:
+    """The built-in methods and those of `plugins`, by name."""
+    found = dict(_built_in())
+    for path in map(Path, dict.fromkeys(plugins)):
+        method = read_plugin(path)
+        if method.name in found:
+            raise InputError(f"{path}: there is a method {method.name!r} already. Rename the file.")
+        found[method.name] = method
+    return found
+
+
+def read_plugin(path: Path) -> Method:
+    if not path.is_file():
+        raise InputError(f"there is no file {str(path)!r}. Paths start from {Path.cwd()}.")
+    if not re.fullmatch(r"\w[\w-]*\.py", path.name):
+        raise InputError(f"{path}: name a plug-in with letters, digits, _ and -, and end in .py.")
+    try:
+        method = _read(path, {m.class_name: m for m in _built_in().values()}, plugin=path)
+    except SyntaxError as error:
+        raise InputError(f"{path}, line {error.lineno}: {error.msg}.") from None
+    if method is None:
+        raise InputError(f"{path} defines no subclass of Pooling. See docs/pooling.md.")
+    return method
 
 
 @cache
-def methods() -> dict[str, Method]:
-    found = map(_read, sorted(Path(__file__).parent.glob("*.py")))
+def _built_in() -> dict[str, Method]:
+    found = (_read(path, {}, None) for path in sorted(Path(__file__).parent.glob("*.py")))
     return {method.name: method for method in found if method}
 
 
-def _read(path: Path) -> Method | None:
+def _read(path: Path, parents: Mapping[str, Method], plugin: Path | None) -> Method | None:
     source = path.read_bytes()
-    for node in ast.parse(source).body:
-        if isinstance(node, ast.ClassDef) and "Pooling" in map(ast.unparse, node.bases):
-            return Method(path.stem, node.name, _options(node), digest(source))
-    return None
-
-
-def _options(layer: ast.ClassDef) -> dict[str, tuple[str, Any]]:
-    return {
-        argument.arg: (ast.unparse(argument.annotation), ast.literal_eval(default))
+    layers = [
+        (node, parents.get(name))
+        for node in ast.parse(source, path).body
+        if isinstance(node, ast.ClassDef)
+        for base in node.bases
+        if (name := ast.unparse(base).rpartition(".")[2]) == "Pooling" or name in parents
+    ]
+    if not layers:
+        return None
+    if len(layers) > 1:
+        raise InputError(f"{path} defines {len(layers)} pooling layers. Give each its own file.")
+    ((layer, parent),) = layers
+    constants = {
+        ast.unparse(node.targets[0]): node.value.value
         for node in layer.body
-        if isinstance(node, ast.FunctionDef) and node.name == "__init__"
-        for argument, default in zip(node.args.args[1:], node.args.defaults, strict=True)
-        if argument.annotation
+        if isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant)
     }
+    fewest: Any = constants.get("fewest_channels", parent.fewest_channels if parent else 1)
+    return Method(
+        name=path.stem.lower(),
+        class_name=layer.name,
+        summary=" ".join((ast.get_docstring(layer) or "").split("\n\n")[0].split()),
+        options=_options(path, layer, parent.options if parent else {}),
+        fewest_channels=fewest,
+        source=source,
+        source_hash=digest(source, *([parent.source] if parent else [])),
+        plugin=plugin,
+    )
+
+
+def _options(path: Path, layer: ast.ClassDef, inherited: Options) -> Options:
+    for node in layer.body:
+        if isinstance(node, ast.FunctionDef) and node.name == "__init__":
+            break
+    else:
+        return inherited
+    if node.args.kwarg is None:
+        raise InputError(
+            f"{path}, line {node.lineno}: __init__ must take **kwargs, and pass them to "
+            "super().__init__."
+        )
+    positional = node.args.args[1:]
+    defaults = [None] * (len(positional) - len(node.args.defaults)) + node.args.defaults
+    options = {}
+    for argument, written in zip(
+        positional + node.args.kwonlyargs, defaults + node.args.kw_defaults, strict=True
+    ):
+        if argument.arg in _SET_BY_US:
+            continue
+        try:
+            default = ast.literal_eval(written)  # type: ignore[arg-type]
+        except ValueError:
+            raise InputError(
+                f"{path}, line {argument.lineno}: the option {argument.arg!r} needs a plain "
+                "default, such as 1.0."
+            ) from None
+        implied = {type(None): "Any", int: "int | float"}.get(type(default), type(default).__name__)
+        annotation = ast.unparse(argument.annotation) if argument.annotation else implied
+        options[argument.arg] = annotation, default
+    return options

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,12 @@ PATH = Path("logs/journal.jsonl")
 def note(**event: Any) -> None:
     with PATH.open("a") as journal:
         journal.write(json.dumps(event) + "\n")
+
+
+def tell(subject: str, sentences: Iterable[str], details: str) -> None:
+    """Show these at the end of the run, if there are any."""
+    if text := " ".join(sentences):
+        note(notice=f"{subject}: {text} Details are in {details}.")
 
 
 class Reader:

@@ -11,17 +11,18 @@ from typing import Any
 
 from poolbench.config.cells import Bundle
 from poolbench.files import read_json
-from poolbench.terminal.journal import Reader
+from poolbench.terminal.journal import PATH, Reader
 from poolbench.terminal.progress import Job, Progress
 from poolbench.training import store
 
 SECONDS_BETWEEN_LOGGED_LINES = 10
-MOST_ERRORS = 10
+MOST_MESSAGES = 10
 
 
 class Monitor:
     def __init__(self) -> None:
         self._errors: list[str] = []
+        self._notices: list[str] = []
         self._stop = threading.Event()
 
     def start(self, workflow: Any, bundle_of: Callable[[Any], Bundle]) -> None:
@@ -46,16 +47,20 @@ class Monitor:
         self._finish()
         for summary in filter(os.path.exists, self._summaries):
             print("\n" + describe(summary), file=sys.stderr)
-        self._show_errors()
+        self._show_messages()
 
     def fail(self) -> None:
         self._finish()
-        self._show_errors()
+        self._show_messages()
 
-    def _show_errors(self) -> None:
+    def _show_messages(self) -> None:
         """Last of all, where Snakemake's own messages cannot bury them."""
-        for error in list(dict.fromkeys(self._errors))[:MOST_ERRORS]:
-            print("\n" + error, file=sys.stderr)
+        for messages in self._notices, self._errors:
+            distinct = list(dict.fromkeys(messages))
+            for message in distinct[:MOST_MESSAGES]:
+                print("\n" + message, file=sys.stderr)
+            if len(distinct) > MOST_MESSAGES:
+                print(f"\n{len(distinct) - MOST_MESSAGES} more are in {PATH}.", file=sys.stderr)
 
     def _finish(self) -> None:
         self._stop.set()
@@ -69,6 +74,8 @@ class Monitor:
             for event in journal.news():
                 if "error" in event:
                     self._errors.append(event["error"])
+                elif "notice" in event:
+                    self._notices.append(event["notice"])
                 else:
                     progress.add(**event)
                     pending = True

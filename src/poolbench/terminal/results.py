@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from poolbench.analysis.tables import PROBLEMS
+from poolbench.config.datasets import STANDARD
 from poolbench.files import read_table
 
 MOST_ROWS = 20
@@ -13,12 +14,20 @@ MOST_ROWS = 20
 def describe(summary_path: str) -> str:
     summary, folder = read_table(summary_path), Path(summary_path).parent
     metric = summary["metric"][0]
+    leaks = summary["protocol"] != STANDARD
+    summary["dataset"] += (" (" + summary["protocol"] + ")").where(leaks, "")
+    baselines, summary = summary[summary["pooling"].isna()], summary.dropna(subset="pooling")
+    summary = summary.astype({"kernels": int})
     scores = summary.set_index(["dataset", "kernels", "pooling"])[f"{metric}_mean"]
     table: pd.DataFrame = scores.unstack(sort=False).rename_axis(columns=None)
+    for name, runs in baselines.groupby("model"):
+        by_dataset = runs.set_index("dataset")[f"{metric}_mean"]
+        table.insert(table.shape[1], name, by_dataset.reindex(table.index, level="dataset"), True)
     title = f"{folder.name}: test {metric}, mean over seeds"
     if len(table) > MOST_ROWS:
         table = table.groupby(level="kernels").agg(lambda column: column.mean(skipna=False))
         title += f" and {summary['dataset'].nunique()} data sets"
+        title += ", some of them leaking" * bool(leaks.any())
     table = table.reset_index(allow_duplicates=True)  # a method may be labelled "kernels"
     lines = [title, table.to_string(index=False, float_format="%.3f", na_rep="-")]
     counts = summary.groupby("pooling", sort=False)[["runs", *PROBLEMS]].sum()
@@ -28,7 +37,7 @@ def describe(summary_path: str) -> str:
         if affected:
             lines.append(f"Runs marked {status}: {', '.join(affected)}.")
     if summary["at_chance"].any():
-        lines.append("A slow starter may need more `patience`; see config/README.md.")
+        lines.append("A slow starter may need more `epochs` or `patience`; see config/README.md.")
     if summary["failed"].any():
         lines.append("To try the failed ones again, add `--forcerun train` to your command.")
     lines.append(f"Results: {folder}/ (runs.tsv, summary.tsv, figures/)")

@@ -29,6 +29,9 @@ def with_gradient(function: Function) -> Function:
 
 def vectorised(function: Function, stacked: Any) -> Any:
     """Apply `function` to every entry along the first axis of the arrays in `stacked`."""
+    if tf.nest.flatten(stacked)[0].shape[0] == 1:  # a lone model compiles to quicker code
+        alone = function(tf.nest.map_structure(lambda x: tf.squeeze(x, 0), stacked))
+        return tf.nest.map_structure(lambda x: tf.expand_dims(x, 0), alone)
     return tf.vectorized_map(function, stacked)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from poolbench.config.cells import Bundle, Cell
 from poolbench.data.dataset import Dataset
+from poolbench.errors import InputError
 from poolbench.training import runtime, store
 
 
@@ -28,17 +29,18 @@ def run_bundle(
     for cell in bundle.cells:
         folder = shelf / cell.key
         run = cell.model_dump(include={"model", "options", "kernels", "seed"})
-        run["pooling"] = bundle.label
+        run |= {"pooling": bundle.label} | data.description
         result = stored = store.find(folder)
         if result is None:
             train = trainer()
             try:
                 trained = train(cell)
-            except (OSError, MemoryError):
-                raise  # the machine's fault, not the cell's: fail the job so that it runs again
+            except (OSError, MemoryError, InputError):
+                raise  # the machine's or the config's fault: fail the job so that it runs again
             except Exception as error:
                 traceback.print_exc()
                 yield run | {"status": "failed", "error": f"{error!r:.300}"}, False
                 continue
-            result = store.save(folder, cell, data.classes, trained)
-        yield run | result | {"model_path": str(folder / store.MODEL)}, stored is not None
+            result = store.save(folder, cell, data, trained)
+        run |= {"model_path": str(folder / store.MODEL), "history": store.history(folder)}
+        yield run | result, stored is not None

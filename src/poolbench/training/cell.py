@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from poolbench.analysis.metrics import at_chance, probabilities, score
+from poolbench.analysis.evaluation import evaluate
+from poolbench.analysis.metrics import probabilities
 from poolbench.config.cells import Cell
 from poolbench.data.dataset import TEST, TRAIN, VALIDATION, Dataset
 from poolbench.models import build
@@ -28,36 +29,36 @@ class CellTrainer:
 
     def _train(self, cell: Cell) -> Trained:
         data = self._data
-        model = build(cell, len(data.classes))
+        source = cell.method().source
+        model = build(cell, len(data.classes), data.length)
         shape = cell.model_copy(update={"seed": 0}).key
         if shape not in self._engines:
             self._engines = {shape: engine_for(model, data.sequences)}
         engine = self._engines[shape]
 
         train, validation, test = map(data.rows, (TRAIN, VALIDATION, TEST))
-        (done,) = fit(engine, [parameters_of(model)], data.labels, train, validation, cell.training)
+        (done,) = fit(
+            engine,
+            [parameters_of(model)],
+            data.labels,
+            train,
+            validation,
+            cell.training,
+            data.class_weights,
+        )
         set_parameters(model, done.best)
 
         def predicted(rows: np.ndarray) -> np.ndarray:
             return probabilities(predict(engine, stack([done.best]), rows)[0])
 
-        on_validation, on_test = predicted(validation), predicted(test)
-        guessing = at_chance(data.labels[validation], on_validation)
-        result = {
-            "status": "diverged" if done.diverged else "at_chance" if guessing else "ok",
+        result, predictions = evaluate(data, predicted(validation), predicted(test))
+        result |= {
+            "status": "diverged" if done.diverged else result["status"],
             "parameters": model.count_params(),
             "epochs": len(done.history),
             "best_epoch": done.best_epoch,
             "train_seconds": round(sum(epoch["seconds"] for epoch in done.history), 3),
             "device": self._device,
-            "validation": score(data.labels[validation], on_validation),
-            "test": score(data.labels[test], on_test),
         }
-        return Trained(model, pd.DataFrame(done.history), _predictions(data, on_test), result)
-
-
-def _predictions(data: Dataset, predicted: np.ndarray) -> pd.DataFrame:
-    labels = np.take(data.classes, data.labels[data.rows(TEST)])
-    columns = [f"p_{name}" for name in data.classes[-predicted.shape[1] :]]
-    records = pd.DataFrame({"id": data.test_ids, "label": labels})
-    return records.join(pd.DataFrame(predicted, columns=columns))
+        history = pd.DataFrame(done.history).assign(**data.warning)
+        return Trained(model, history, predictions, result, source)

@@ -1,6 +1,7 @@
 """Runs any Keras model as it is written, with the cells of a stack side by side."""
 
 from collections.abc import Callable
+from functools import partial
 
 import keras
 import numpy as np
@@ -24,7 +25,8 @@ class DenseEngine:
         )
         self._take: Callable[[np.ndarray], np.ndarray]
         if isinstance(inputs, Sequences):
-            self._take, self.positions = inputs.one_hot, inputs.longest
+            self._take = partial(inputs.one_hot, length=model.input.shape[1])
+            self.positions = inputs.longest
         else:
             self._take, self.positions = inputs.__getitem__, inputs.shape[1]
         self._step_all = backend.compiled(
@@ -34,25 +36,26 @@ class DenseEngine:
             lambda parameters, x: backend.vectorised(lambda p: self._logits(p, x), parameters)
         )
 
-    def train(self, state: State, batches: Batches) -> tuple[State, np.ndarray]:
-        losses = []
+    def train(self, state: State, batches: Batches) -> tuple[State, np.ndarray, np.ndarray]:
+        steps = []
         for rows, *rest in zip(*batches, strict=True):
-            state, loss = self._step_all(state, self._take(rows), *map(np.asarray, rest))
-            losses.append(loss)
-        return state, np.stack(losses, axis=1)
+            state, *step = self._step_all(state, self._take(rows), *map(np.asarray, rest))
+            steps.append(step)
+        losses, logits = (np.stack(each, axis=1) for each in zip(*steps, strict=True))
+        return state, losses, logits
 
     def logits(self, parameters: Parameters, rows: np.ndarray) -> np.ndarray:
         return np.asarray(self._logits_all(parameters, self._take(rows)))
 
     def _step(
         self, state: State, x: Tensor, labels: Tensor, shares: Tensor, step_size: Tensor
-    ) -> tuple[State, Tensor]:
+    ) -> tuple[State, Tensor, Tensor]:
         (weights, extras), mean, variance = state
-        (loss, extras), gradients = backend.with_gradient(self._network.loss)(
+        (loss, (logits, extras)), gradients = backend.with_gradient(self._network.loss)(
             unflatten(weights, self._network.trainable), extras, x, labels, shares
         )
         weights, mean, variance = adam(weights, mean, variance, flatten(gradients), step_size)
-        return State(Parameters(weights, extras), mean, variance), loss
+        return State(Parameters(weights, extras), mean, variance), loss, logits
 
     def _logits(self, parameters: Parameters, x: Tensor) -> Tensor:
         weights = unflatten(parameters.weights, self._network.trainable)

@@ -62,7 +62,7 @@ class LookupEngine:
         self._relay = backend.Relay(self._head_gradients)
         self._compiled_logits = backend.compiled(self._head_logits)
 
-    def train(self, state: State, batches: Batches) -> tuple[State, np.ndarray]:
+    def train(self, state: State, batches: Batches) -> tuple[State, np.ndarray, np.ndarray]:
         cells = (select(state, cell) for cell in range(len(state.mean)))
         return stack([self._relay(self._steps(one, batches), len(batches.rows)) for one in cells])
 
@@ -78,18 +78,20 @@ class LookupEngine:
 
     def _steps(self, state: State, batches: Batches) -> backend.Conversation:
         (weights, extras), mean, variance = copy.deepcopy(state)
-        losses = []
+        reports = []
         for rows, labels, shares, step_size in zip(*batches, strict=True):
             reduced, lengths, pullback = self._scan(weights, rows)
             # Each array sent to TensorFlow costs some 20 µs, so the small ones go as one.
             small = [lengths, labels, shares, weights[self._head_start :]]
             packed = np.concatenate(small, dtype=np.float32)
-            loss, upstream, d_head, *extras = yield reduced, packed, *extras
+            report, upstream, d_head, *extras = yield reduced, packed, *extras
             d_kernel, d_bias = pullback(upstream)
             gradient = np.concatenate([d_kernel.ravel(), d_bias, d_head])
             adam_in_place(weights, mean, variance, gradient, step_size)
-            losses.append(float(loss))
-        return State(Parameters(weights, extras), mean, variance), np.array(losses)
+            reports.append(report.copy())
+        losses, logits = np.split(np.array(reports), [1], axis=1)
+        state = State(Parameters(weights, extras), mean, variance)
+        return state, losses[:, 0], logits.reshape(*batches.rows.shape, -1)
 
     def _scan(
         self, weights: np.ndarray, rows: np.ndarray
@@ -122,7 +124,7 @@ class LookupEngine:
         if not (self._fused and self._kind == "mean"):
             x = self._activation(x)
         if self._fused:
-            pooled = self._pooling.finish(x, mask[:, :, None])
+            pooled = self._pooling.finish(x, mask[:, :, None], training)
         else:
             pooled = self._pooling(x, mask=mask, training=training)
         return self._classifier(pooled, training=training)
@@ -136,7 +138,7 @@ class LookupEngine:
         records = reduced.shape[0]
         lengths, labels, shares = ops.unstack(ops.reshape(packed[: 3 * records], (3, records)))
         lengths, labels = ops.cast(lengths, "int32"), ops.cast(labels, "int32")
-        (loss, extras), (upstream, *d_head) = backend.with_gradient(
+        (loss, (logits, extras)), (upstream, *d_head) = backend.with_gradient(
             lambda x: self._head.loss(x[1:], extras, (x[0], lengths), labels, shares)
         )([reduced, *unflatten(packed[3 * records :], self._head.trainable)])
-        return [loss, upstream, flatten(d_head), *extras]
+        return [flatten([loss, logits]), upstream, flatten(d_head), *extras]

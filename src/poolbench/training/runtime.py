@@ -28,8 +28,9 @@ def configure(threads: int) -> str:
 def keep_freed_memory() -> None:
     """Stop glibc from handing each step's buffers back, only to fault them in again."""
     if platform.libc_ver()[0] == "glibc":
-        trim_threshold, top_pad, mmap_threshold = -1, -2, -3
+        trim_threshold, top_pad, mmap_max, arena_max = -1, -2, -4, -8
         mallopt = ctypes.CDLL(None).mallopt
-        mallopt(trim_threshold, 2**28)
+        mallopt(trim_threshold, 2**30)
         mallopt(top_pad, 2**26)
-        mallopt(mmap_threshold, 2**25)
+        mallopt(mmap_max, 0)
+        mallopt(arena_max, 1)

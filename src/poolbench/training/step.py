@@ -42,8 +42,8 @@ class Engine(Protocol):
 
     positions: int  # of the longest record
 
-    def train(self, state: State, batches: Batches) -> tuple[State, np.ndarray]:
-        """The state after the batches, and the losses as (cells, steps)."""
+    def train(self, state: State, batches: Batches) -> tuple[State, np.ndarray, np.ndarray]:
+        """The state after the batches, the losses as (cells, steps), and the logits behind them."""
 
     def logits(self, parameters: Parameters, rows: np.ndarray) -> np.ndarray:
         """(cells, rows, outputs)"""
@@ -112,6 +112,6 @@ class Pure(NamedTuple):
         inputs: Any,
         labels: Tensor,
         shares: Tensor,
-    ) -> tuple[Tensor, list[Tensor]]:
+    ) -> tuple[Tensor, tuple[Tensor, list[Tensor]]]:
         logits, extras = self(weights, extras, inputs, training=True)
-        return ops.sum(cross_entropy(logits, labels) * shares), extras
+        return ops.sum(cross_entropy(logits, labels) * shares), (logits, extras)

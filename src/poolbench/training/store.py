@@ -3,6 +3,7 @@
 A cell's folder is `<store>/<fingerprint of the data>/<key of the cell>`.
 """
 
+import csv
 import shutil
 import tempfile
 from pathlib import Path
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     import keras
     import pandas as pd
 
+    from poolbench.data.dataset import Dataset
+
 ROOT = Path("results/models")
 FORMAT = 1
 MODEL = "model.keras"
@@ -26,6 +29,7 @@ class Trained(NamedTuple):
     history: "pd.DataFrame"
     predictions: "pd.DataFrame"
     result: dict[str, Any]
+    pooling_source: bytes
 
 
 def find(folder: Path) -> dict[str, Any] | None:
@@ -37,15 +41,28 @@ def find(folder: Path) -> dict[str, Any] | None:
         return None
 
 
-def save(folder: Path, cell: Cell, classes: list[str], trained: Trained) -> dict[str, Any]:
+def history(folder: Path) -> dict[str, list[float | None]]:
+    """A stored cell's scores per epoch, to the precision of a plot."""
+    with (folder / "history.tsv").open() as file:
+        columns = zip(*csv.reader(file, delimiter="\t"), strict=True)
+        return {
+            name: [round(float(v), 5) if v and v != "inf" else None for v in values]
+            for name, *values in columns
+            if name not in {"seconds", "protocol"}
+        }
+
+
+def save(folder: Path, cell: Cell, data: "Dataset", trained: Trained) -> dict[str, Any]:
     """Store a cell whole or not at all. Of two jobs with one cell, both get the first's result."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder.parent) as scratch:
         draft = Path(scratch, "cell")
         draft.mkdir()
         trained.model.save(draft / MODEL)
-        settings = {"store_format": FORMAT, "classes": classes} | cell.model_dump()
-        write_json(draft / "settings.json", settings)
+        settings = {"store_format": FORMAT, "classes": data.classes, "length": data.length}
+        write_json(draft / "settings.json", settings | cell.model_dump(mode="json"))
+        if cell.plugin:  # the model needs this version of it, and the user's file may change
+            (draft / cell.plugin.name).write_bytes(trained.pooling_source)
         write_table(draft / "history.tsv", trained.history)
         write_table(draft / "predictions.tsv", trained.predictions)
         write_json(draft / "result.json", trained.result)

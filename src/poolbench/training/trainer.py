@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import keras
 import numpy as np
 
+from poolbench.analysis.metrics import curve_point
 from poolbench.config.settings import Training
 from poolbench.data.sequences import Sequences
 from poolbench.training.adam import step_sizes
@@ -23,6 +24,7 @@ from poolbench.training.step import (
 )
 
 PREDICTION_POSITIONS = 2**17  # a batch that hides the cost of a call, and needs little memory
+MOST_LOGITS = 2**25  # kept for a training curve; past that, it shows the epoch's last batches
 
 
 @dataclass
@@ -36,13 +38,10 @@ class Fit:
     diverged: bool = False
     history: list[dict[str, float]] = field(default_factory=list)
 
-    def record(
-        self, parameters: Parameters, loss: float, validation_loss: float, seconds: float
-    ) -> None:
+    def record(self, parameters: Parameters, scores: dict[str, float]) -> None:
         epoch = len(self.history) + 1
-        self.history.append(
-            {"epoch": epoch, "loss": loss, "validation_loss": validation_loss, "seconds": seconds}
-        )
+        self.history.append({"epoch": epoch} | scores)
+        loss, validation_loss = scores["loss"], scores["validation_loss"]
         finite = (
             np.isfinite([loss, validation_loss]).all() and np.isfinite(parameters.weights).all()
         )
@@ -58,7 +57,7 @@ class Fit:
 
 def engine_for(model: keras.Model, inputs: Sequences | np.ndarray) -> Engine:
     """The fastest way to run `model`, and any model that differs from it only in its seed."""
-    if isinstance(inputs, Sequences) and can_look_up(model):
+    if isinstance(inputs, Sequences) and not len(inputs.blends) and can_look_up(model):
         return LookupEngine(model, inputs)
     return DenseEngine(model, inputs)
 
@@ -70,6 +69,7 @@ def fit(
     train_rows: np.ndarray,
     validation_rows: np.ndarray,
     training: Training,
+    class_weights: np.ndarray | None = None,
 ) -> Iterator[Fit]:
     """Train a stack of cells on shared batches, and yield each as it stops."""
     fits = [Fit(i, p._replace(weights=np.zeros_like(p.weights))) for i, p in enumerate(initial)]
@@ -78,19 +78,28 @@ def fit(
 
     # Compile on one batch first, or the first cell's time would include it.
     engine.train(state, epoch_batches(train_rows[: training.batch_size], labels, training, 0))
-    predict(engine, parameters, validation_rows[:1])
+    outputs = predict(engine, parameters, validation_rows[:1]).size
 
     for epoch in range(training.epochs):
         start = time.perf_counter()
         batches = epoch_batches(train_rows, labels, training, epoch)
-        state, losses = engine.train(state, batches)
-        train_losses = np.average(losses, axis=1, weights=np.count_nonzero(batches.shares, axis=1))
+        if class_weights is not None:
+            batches = batches._replace(
+                shares=batches.shares * class_weights[batches.labels].astype(np.float32)
+            )
+        state, losses, seen_logits, seen_labels = _train(engine, state, batches, outputs)
         logits = predict(engine, state.parameters, validation_rows)
         per_record = cross_entropy(logits, labels[validation_rows])
         validation_losses = np.asarray(per_record, float).mean(axis=1)
-        share = (time.perf_counter() - start) / len(fits)
+        scores = [
+            {"loss": losses[i], "validation_loss": validation_losses[i]}
+            | curve_point(seen_labels, seen_logits[i])
+            | curve_point(labels[validation_rows], logits[i], prefix="validation_")
+            for i in range(len(fits))
+        ]
+        share = {"seconds": (time.perf_counter() - start) / len(fits)}
         for i, one in enumerate(fits):
-            one.record(select(state.parameters, i), train_losses[i], validation_losses[i], share)
+            one.record(select(state.parameters, i), scores[i] | share)
 
         going = np.flatnonzero([not one.finished(training) for one in fits])
         yield from (one for one in fits if one.finished(training))
@@ -98,6 +107,20 @@ def fit(
             return
         if len(going) < len(fits):
             fits, state = [fits[i] for i in going], select(state, going)
+
+
+def _train(
+    engine: Engine, state: State, batches: Batches, outputs: int
+) -> tuple[State, np.ndarray, np.ndarray, np.ndarray]:
+    """The state after an epoch, its mean losses, and logits from its steps with their labels."""
+    steps, losses = np.arange(len(batches.rows)), []
+    parts = min(batches.rows.size * outputs // MOST_LOGITS + 1, len(steps))
+    for part in np.array_split(steps, parts):
+        last = select(batches, part)
+        state, part_losses, logits = engine.train(state, last)
+        losses.append(part_losses)
+    means = np.average(np.hstack(losses), axis=1, weights=np.count_nonzero(batches.shares, axis=1))
+    return state, means, logits[:, last.shares > 0], last.labels[last.shares > 0]
 
 
 def epoch_batches(rows: np.ndarray, labels: np.ndarray, training: Training, epoch: int) -> Batches:

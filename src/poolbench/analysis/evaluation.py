@@ -1,0 +1,24 @@
+"""What is kept of any model's predictions."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from poolbench.analysis.metrics import at_chance, score
+from poolbench.data.dataset import TEST, VALIDATION, Dataset
+
+
+def evaluate(
+    data: Dataset, on_validation: np.ndarray, on_test: np.ndarray
+) -> tuple[dict[str, Any], pd.DataFrame]:
+    """The status and scores, and a table of the test records' probabilities."""
+    validation, test = data.labels[data.rows(VALIDATION)], data.labels[data.rows(TEST)]
+    result = {
+        "status": "at_chance" if at_chance(validation, on_validation) else "ok",
+        "validation": score(validation, on_validation),
+        "test": score(test, on_test),
+    }
+    columns = [f"p_{name}" for name in data.classes[-on_test.shape[1] :]]
+    records = pd.DataFrame({"id": data.test_ids, "label": np.take(data.classes, test)})
+    return result, records.assign(**data.warning).join(pd.DataFrame(on_test, columns=columns))

@@ -1,0 +1,86 @@
+"""The ways in which records are related, such that one would give away another's label."""
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from poolbench.data.copies import copies
+from poolbench.data.sequences import either_strand
+from poolbench.data.text import plain
+from poolbench.errors import InputError
+
+
+def relations(
+    table: pd.DataFrame, group_by: str | None = None, length: int | None = None
+) -> pd.DataFrame:
+    """A column per way of being related, in which related records share a number."""
+    ways = {
+        "sequence": pd.factorize(table["codes"].map(either_strand))[0],
+        "family": table["family"],
+        "locus": _loci(table["id"]),
+    }
+    ways |= {way: _numbered(table[way]) for way in ("specimen", "whole") if way in table}
+    if length:
+        ways["copy"] = copies(table["codes"], table["label"], length)
+    if group_by:
+        ways["group"] = _numbered(_group(table, group_by).str.strip().str.casefold())
+    return pd.DataFrame(ways)
+
+
+def groups(related: pd.DataFrame) -> np.ndarray:
+    """Numbers the sets of records that any chain of relations connects."""
+    rows = np.arange(len(related))
+    firsts = [
+        pd.Series(rows).groupby(related[way].to_numpy()).transform("first") for way in related
+    ]
+    ends = np.tile(rows, len(firsts)), np.concatenate(firsts)
+    links = coo_array((np.ones(len(ends[0]), bool), ends), shape=(len(rows), len(rows)))
+    return connected_components(links, directed=False)[1]
+
+
+def chromosomes(table: pd.DataFrame) -> pd.Series:
+    """Each record's, from its column or else its id; empty where neither tells."""
+    names = _places(table["id"])["chrom"].reindex(table.index)
+    if "chromosome" in table:
+        names = table["chromosome"].mask(table["chromosome"] == "").fillna(names)
+    return names.fillna("").map(chromosome_name)
+
+
+def chromosome_name(text: str) -> str:
+    """`8`, `chr8` and `Chr8` are one chromosome."""
+    return text.strip() and "chr" + text.strip().lower().removeprefix("chr")
+
+
+def _group(table: pd.DataFrame, column: str) -> pd.Series:
+    if "group" in table:
+        values = table["group"].fillna("")
+    elif plain(column) in {"chromosome", "chrom", "chr"}:
+        values = chromosomes(table)
+    else:
+        values = table["id"] if plain(column) == "id" else pd.Series("", table.index)
+    if (values == "").all():
+        raise InputError(
+            f"split.group_by is {column!r}, but no record has a value for that. Name a column of "
+            "the table, a named group of label_pattern, id, or chromosome."
+        )
+    return values
+
+
+def _numbered(values: pd.Series) -> np.ndarray:
+    """Records with no value stand alone."""
+    numbers = pd.factorize(values.mask(values.isin(["", "na", "none", "nan", "null"])))[0]
+    return np.where(numbers < 0, len(values) + np.arange(len(values)), numbers)
+
+
+def _places(ids: pd.Series) -> pd.DataFrame:
+    placed = ids.str.extract(r"^(?P<chrom>[^:]+):(?P<start>\d{1,15})-(?P<end>\d{1,15})").dropna()
+    return placed.astype({"start": int, "end": int}).assign(chrom=placed["chrom"].str.lower())
+
+
+def _loci(ids: pd.Series) -> np.ndarray:
+    """Numbers the stretches of overlapping `chrom:start-end` ids; other ids stand alone."""
+    loci, placed = np.arange(len(ids)), _places(ids).sort_values(["chrom", "start"])
+    reached = placed.groupby("chrom")["end"].cummax().groupby(placed["chrom"]).shift()
+    loci[placed.index] = len(ids) + np.cumsum(~(placed["start"] <= reached))
+    return loci

@@ -1,0 +1,25 @@
+from typing import Any
+
+from keras import ops
+from pydantic import PositiveInt
+
+from poolbench.pooling.base import Pooling, Tensor, masked_mean
+
+
+class TopKPooling(Pooling):
+    """The mean of the k largest values, or of all if there are fewer.
+
+    Durand et al. 2016, "WELDON: weakly supervised learning of deep convolutional neural
+    networks", CVPR, without its lowest values.
+    """
+
+    def __init__(self, k: PositiveInt = 3, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.k = k
+
+    def pool(self, x: Tensor, mask: Tensor) -> Tensor:
+        nothing = float("-inf")
+        along = ops.transpose(ops.where(mask, x, nothing), (0, 2, 1))
+        enough = ops.pad(along, [[0, 0], [0, 0], [0, self.k - 1]], constant_values=nothing)
+        best, _ = ops.top_k(enough, self.k)
+        return masked_mean(best, ops.not_equal(best, nothing), axis=2)
