@@ -54,7 +54,7 @@ def with_poolbench(task):
     cell, data = bundle.cells[0], task.data
 
     start = time.perf_counter()
-    model = build(cell, classes=2)
+    model = build(cell, classes=2, length=data.length)
     model.set_weights(task.weights)
     engine, initial = engine_for(model, data.sequences), [parameters_of(model)]
     (done,) = fit(engine, initial, data.labels, task.train, task.validation, cell.training)

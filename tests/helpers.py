@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -5,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import yaml
+from Bio.Data.CodonTable import unambiguous_dna_by_id
 
 from poolbench.config.cells import bundles
 from poolbench.config.datasets import Simulated
 from poolbench.config.settings import Experiment
+from poolbench.data.frame import COI
 from poolbench.data.prepare import prepare
 from poolbench.data.sequences import Sequences, encode
 from poolbench.files import read_table
@@ -26,6 +29,10 @@ def make_bundle(pooling="max", **settings):
 
 def make_cell(pooling="max", **settings):
     return make_bundle(pooling, **settings).cells[0]
+
+
+def make_training(**settings):
+    return make_cell(training=settings).training
 
 
 def small_dataset(records=400, length=40):
@@ -64,6 +71,39 @@ def zeng_text(seed, count, length=30):
     return "\n".join(lines) + "\n"
 
 
+def reverse_complement(text):
+    return text[::-1].translate(str.maketrans("ACGT", "TGCA"))
+
+
+def mutated(rng, text, rate):
+    return "".join(rng.choice(list("ACGT")) if rng.random() < rate else base for base in text)
+
+
+def barcode(rng):
+    """658 bp of COI, some way from the human protein, in the invertebrate code."""
+    code = unambiguous_dna_by_id[5].forward_table
+    codons = [rng.choice([c for c in code if code[c] == residue]) for residue in COI]
+    return mutated(rng, "A" + "".join(codons), 0.15)
+
+
+def specimens(sizes, seed=0):
+    """(id, species, barcode) for species of these sizes, with no two barcodes alike."""
+    rng = np.random.default_rng(seed)
+    species = {f"Aus {'bcdefghijk'[n]}us": (barcode(rng), size) for n, size in enumerate(sizes)}
+    records = [
+        (name, mutated(rng, dna, 0.02)) for name, (dna, n) in species.items() for _ in range(n)
+    ]
+    return [(f"P{number}-20", *record) for number, record in enumerate(records)]
+
+
+def bold_text(records):
+    """A v5 export, with just the columns that matter."""
+    rows = [
+        f"{id}\tBOLD:{n // 2}\t{name}\t{dna}\tCOI-5P\n" for n, (id, name, dna) in enumerate(records)
+    ]
+    return "processid\tbin_uri\tspecies\tnuc\tmarker_code\n" + "".join(rows)
+
+
 class Project:
     """A folder from `poolbench init`, run with the real Snakemake."""
 
@@ -86,6 +126,9 @@ class Project:
 
     def runs(self, experiment="study"):
         return read_table(self.folder / "results" / experiment / "runs.tsv")
+
+    def audit(self, dataset):
+        return json.loads((self.folder / "results/datasets" / dataset / "audit.json").read_text())
 
     def written(self, pattern="**/*"):
         """When each matching result was last written."""

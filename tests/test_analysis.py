@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 
-from poolbench.analysis.metrics import at_chance, probabilities, score
+from poolbench.analysis.metrics import at_chance, curve_point, probabilities, score
 from poolbench.analysis.tables import METRICS, runs_table, summary_table
 
 
@@ -42,8 +42,28 @@ def test_the_best_of_ten_guesses_is_at_chance_and_a_signal_is_not(classes, outpu
     assert not at_chance(labels, probabilities(rng.normal(size=(200, outputs)) + truth))
 
 
+def test_ties_and_classes_that_the_test_set_lacks_are_scored_as_scikit_learn_does():
+    rng = np.random.default_rng(0)
+    labels, present = rng.choice([0, 2, 3], 200), [0, 2, 3]
+    logits = (rng.normal(size=(200, 5)) + np.eye(5)[labels]).round().clip(0, 1)
+    p, truth = probabilities(logits), np.eye(5)[labels][:, present]
+    ours = score(labels, p)
+    assert ours["auc_pr"] == pytest.approx(metrics.average_precision_score(truth, p[:, present]))
+    assert ours["f1"] == metrics.f1_score(labels, p.argmax(axis=1), labels=present, average="macro")
+    assert curve_point(labels, logits).items() <= ours.items()
+
+
+def test_a_test_set_of_one_class_has_only_the_scores_that_are_defined():
+    labels, p = np.ones(4, int), np.array([[0.9], [0.8], [0.7], [0.1]])
+    ours = score(labels, p)
+    assert {name for name in ours if ours[name] is None} == {"auc", "auc_pr", "specificity", "mcc"}
+    assert ours["accuracy"] == 0.75
+    assert at_chance(labels, p)
+
+
 def run(pooling, seed, auc, status="ok", **options):
     row = {"dataset": "d", "model": "motif_cnn", "pooling": pooling, "kernels": 8, "seed": seed}
+    row |= {"protocol": "standard"}
     scores = {"test": dict.fromkeys(METRICS, auc), "validation": {"auc": 0.6}, "epochs": 3}
     return row | {"status": status, "options": options} | (scores if status != "failed" else {})
 

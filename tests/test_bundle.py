@@ -123,7 +123,7 @@ def test_the_first_of_two_jobs_with_one_cell_wins(tmp_path):
     data, (cell,) = small_dataset(), make_bundle(training=SHORT).cells
     trained = CellTrainer(data, "cpu")(cell)
     later = trained._replace(result=trained.result | {"train_seconds": -1})
-    assert store.save(tmp_path / "cell", cell, data.classes, trained) == trained.result
-    assert store.save(tmp_path / "cell", cell, data.classes, later) == trained.result
+    assert store.save(tmp_path / "cell", cell, data, trained) == trained.result
+    assert store.save(tmp_path / "cell", cell, data, later) == trained.result
     assert [path.name for path in tmp_path.iterdir()] == ["cell"]
     assert pd.read_csv(tmp_path / "cell/history.tsv", sep="\t")["epoch"].tolist() == [1, 2, 3]

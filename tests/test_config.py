@@ -8,6 +8,7 @@ from helpers import REPOSITORY, make_cell
 from poolbench.cli import main
 from poolbench.config import datasets, settings
 from poolbench.config.cells import BUNDLE_SIZE, bundles
+from poolbench.config.fields import Section
 from poolbench.config.load import check_yaml, load_settings
 from poolbench.errors import InputError
 from poolbench.pooling.registry import methods
@@ -43,8 +44,32 @@ def load(extra="", **experiment):
         ({"activation": "leakyrelu"}, "unknown value 'leakyrelu'. Did you mean 'leaky_relu'?"),
         ({"epochs": 3}, "the key 'epochs' belongs under 'training'"),
         ({"extra": "datasets: {a: {format: zeng, train: '{1}', test: y}}"}, "path with braces"),
-        ({"model": "zzz"}, "Choose from: motif_cnn."),
+        ({"model": "zzz"}, "Choose from: barcode_cnn, motif_cnn."),
         ({"reference": "mx"}, "unknown reference 'mx'. Did you mean 'max'?"),
+        ({"pooling": "[hsp]", "kernels": "[3, 8]"}, "hsp needs 4 kernels or more"),
+        ({"pooling": "[{name: max, window: 0}]"}, "window: should be greater than 0"),
+        ({"balance": "smot"}, "unknown value 'smot'. Did you mean 'smote'?"),
+        ({"balance": "{name: class_weight, threshold: 5}"}, "only smote and oversample take"),
+        ({"baselines": "nearest_neighbor"}, "Did you mean 'nearest_neighbour'?"),
+        ({"extra": "plugins: [gone.py]"}, "plugins: there is no file 'gone.py'"),
+        ({"extra": "datasets: {a: {format: bold}}"}, "either the `path` of a file or a `taxon`"),
+        ({"extra": "datasets: {a: {format: bold, taxon: ../up}}"}, "cannot name a folder"),
+        (
+            {"extra": "datasets: {a: {format: fasta, path: x, label_pattern: '(a'}}"},
+            "label_pattern: this is not a regular expression",
+        ),
+        (
+            {"extra": "datasets: {a: {format: fasta, path: x, label_pattern: a, length: 5}}"},
+            "datasets.a.length: should be greater than or equal to 30",
+        ),
+        (
+            {
+                "extra": "datasets: {a: {format: bold, taxon: X, protocol: smote_before_split}}",
+                "datasets": "a",
+                "balance": "smote",
+            },
+            "'a' is balanced before its split",
+        ),
         ({"seeds": "5"}, "seeds: should be a list in square brackets"),
         ({"seeds": "[1, 1]"}, "1 appears 2 times"),
         ({"name": "../up"}, "cannot name a folder"),
@@ -112,6 +137,23 @@ def test_a_config_as_people_type_it_gives_the_same_cells():
     assert load(training="{patience: null}").experiments[0].training.patience is None
 
 
+def test_a_model_brings_its_own_defaults():
+    (experiment,) = load(
+        model="Barcode_CNN",
+        pooling="[expectation, {name: max, window: null}]",
+        training="{epochs: 3, batch_size: }",
+    ).experiments
+    soft, whole = (bundle.cells[0] for bundle in bundles(experiment).values())
+    assert (soft.kernels, soft.kernel_length, soft.activation) == (64, 3, "relu")
+    assert dict(soft.training) == {
+        "epochs": 3,
+        "patience": None,
+        "batch_size": 128,
+        "learning_rate": 0.001,
+    }
+    assert (soft.options["q"], soft.options["window"], whole.options["window"]) == (1, 4, None)
+
+
 def test_variants_of_a_method_get_labels_of_their_own():
     entries = (
         "[expectation, {name: expectation, m: 3}, {name: expectation, label: soft, m: 0.5}, max]"
@@ -145,23 +187,18 @@ def test_bundles_hold_every_cell_once():
 
 
 def test_the_manual_names_every_key_and_method():
-    sections = [settings.Settings, settings.Experiment, settings.Training, settings.Figures]
-    sections += [
-        settings.PoolingEntry,
-        datasets.Split,
-        datasets.Simulated,
-        datasets.TrainAndTestFiles,
-    ]
+    defined = [*vars(settings).values(), *vars(datasets).values()]
+    sections = [each for each in defined if isinstance(each, type) and issubclass(each, Section)]
     names = {key for section in sections for key in section.model_fields}
     names |= {name for method in methods().values() for name in [method.name, *method.options]}
-    manual = (REPOSITORY / "config/README.md").read_text()
+    manual = "".join((REPOSITORY / p).read_text() for p in ["config/README.md", "docs/pooling.md"])
     assert {name for name in names if f"`{name}`" not in manual} == set()
 
 
 def test_only_models_and_training_import_keras():
     script = (
         "import importlib, pkgutil, sys\n"
-        "for part in 'config', 'data', 'analysis', 'figures', 'terminal':\n"
+        "for part in 'config', 'data', 'analysis', 'baselines', 'figures', 'terminal':\n"
         "    package = importlib.import_module(f'poolbench.{part}')\n"
         "    for module in pkgutil.iter_modules(package.__path__, f'{package.__name__}.'):\n"
         "        importlib.import_module(module.name)\n"

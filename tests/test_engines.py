@@ -4,10 +4,9 @@ import keras
 import numpy as np
 import pytest
 import tensorflow as tf
-from helpers import as_sequences, make_cell, plain_one_hot, ragged_dna
+from helpers import as_sequences, make_cell, make_training, plain_one_hot, ragged_dna
 
 from poolbench.analysis.metrics import probabilities
-from poolbench.config.settings import Training
 from poolbench.models import build
 from poolbench.training.adam import BETA_1
 from poolbench.training.dense import DenseEngine
@@ -28,6 +27,10 @@ CASES = [
     (LookupEngine, "average", "leaky_relu", 24, 20, 101, 2),
     (LookupEngine, "average", "relu", 7, 8, 33, 5),
     (LookupEngine, "average", "exponential", 4, 17, 50, 2),
+    (LookupEngine, EXPECTATION | {"learn_m": True, "above_mean": True}, "relu", 6, 9, 50, 2),
+    (LookupEngine, "attention", "leaky_relu", 6, 5, 30, 3),
+    (LookupEngine, "hsp", "leaky_relu", 6, 5, 30, 2),
+    (DenseEngine, {"name": "gated", "window": 5}, "leaky_relu", 6, 4, 30, 3),
     (DenseEngine, "max", "leaky_relu", 6, 9, 30, 3),
     (DenseEngine, EXPECTATION, "leaky_relu", 9, 4, 30, 2),
 ]
@@ -43,7 +46,7 @@ def test_outputs_gradients_and_weights_equal_stock_keras(
     texts, labels = ragged_dna(rng, 22, longest), rng.integers(classes, size=22)
     x = plain_one_hot(texts, longest + 7)  # more padding than the engine sees
     cell = make_cell(pooling, activation=activation, kernel_length=width, kernels=kernels)
-    model = build(cell, classes)
+    model = build(cell, classes, longest + 7)
     conv = model.get_layer("scan")
     assert type(conv) is keras.layers.Conv1D
     # Some filters start beside the activation's cap.
@@ -56,15 +59,16 @@ def test_outputs_gradients_and_weights_equal_stock_keras(
     logits = predict(engine, start, np.arange(22))[0]
     np.testing.assert_allclose(probabilities(logits), model(x), atol=1e-5)
 
-    batches = epoch_batches(np.arange(22), labels, Training(batch_size=4), epoch=0)
+    batches = epoch_batches(np.arange(22), labels, make_training(batch_size=4), epoch=0)
     first = batches.rows[0]
     with tf.GradientTape() as tape:
         value = model.compute_loss(y=labels[first, None], y_pred=model(x[first]))
     gradient = flatten(tape.gradient(value, model.trainable_weights))
-    after_one, _ = engine.train(state, Batches(*(part[:1] for part in batches)))
+    after_one, _, first_logits = engine.train(state, Batches(*(part[:1] for part in batches)))
+    np.testing.assert_allclose(first_logits[0, 0], logits[first], atol=1e-4)
     np.testing.assert_allclose(after_one.mean[0] / (1 - BETA_1), gradient, rtol=1e-4, atol=2e-6)
 
-    after_all, losses = engine.train(state, batches)
+    after_all, losses, _ = engine.train(state, batches)
     for rows, shares, ours in zip(batches.rows, batches.shares, losses[0], strict=True):
         real = rows[shares > 0]
         model.reset_metrics()

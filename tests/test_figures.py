@@ -5,7 +5,10 @@ import pandas as pd
 import pytest
 from matplotlib.collections import PathCollection
 
+from poolbench.analysis.tables import CURVES
+from poolbench.config.datasets import LEAKING
 from poolbench.config.settings import Figures
+from poolbench.figures.curves import plot_curves
 from poolbench.figures.scores import PLOTS
 from poolbench.figures.style import save
 
@@ -13,7 +16,12 @@ from poolbench.figures.style import save
 def some_runs(datasets, methods, kernels, seeds):
     grid = product([f"set {i}" for i in range(datasets)], methods, kernels, range(seeds))
     runs = pd.DataFrame(grid, columns=["dataset", "pooling", "kernels", "seed"])
-    return runs.assign(status="ok", auc=np.random.default_rng(0).uniform(0.5, 1, len(runs)))
+    return runs.assign(
+        model="motif_cnn",
+        protocol="standard",
+        status="ok",
+        auc=np.random.default_rng(0).uniform(0.5, 1, len(runs)),
+    )
 
 
 def points(axes):
@@ -47,3 +55,19 @@ def test_stuck_and_failed_runs_stay_in_sight(plot, tmp_path):
     drawn = (tmp_path / f"{plot}.svg").read_text()
     assert "3 failed" in drawn
     assert "run at chance" in drawn
+
+
+def test_a_leaking_data_set_keeps_its_own_panel_among_many():
+    runs = some_runs(30, ["max"], [8], 1)
+    runs.loc[0, "protocol"] = LEAKING
+    leaking, others = PLOTS["box"](runs, "auc").axes
+    assert "leaking" in leaking.get_title()
+    assert (len(points(leaking)), len(points(others))) == (1, 29)
+
+
+def test_a_curve_is_the_median_while_half_of_the_seeds_still_train():
+    runs = some_runs(1, ["max"], [8], 3)
+    curves = runs.loc[[0, 0, 0, 1, 1, 2]].assign(epoch=[1, 2, 3, 1, 2, 1])
+    curves[CURVES] = np.array([1, 2, 3, 5, 6, 6])[:, None] + 10 * np.arange(6)
+    drawn = [list(line.get_ydata()) for axes in plot_curves(curves).axes for line in axes.lines]
+    assert drawn == [[5 + shift, 4 + shift] for shift in (10, 0, 30, 20, 50, 40)]

@@ -1,66 +1,114 @@
+"""The contract over every built-in method, and what it leaves to tests of their own."""
+
 import keras
 import numpy as np
 import pytest
-import tensorflow as tf
-from scipy.special import softmax
 
-from poolbench.pooling.average import AveragePooling
-from poolbench.pooling.expectation import ExpectationPooling
-from poolbench.pooling.max import MaxPooling
+from poolbench import pooling
+from poolbench.contract import layer_checks, model_checks
+from poolbench.contract.subject import Subject, subjects
+from poolbench.contract.suite import CHECKS
+from poolbench.pooling.registry import methods
+
+METHODS = methods()
+SUBJECTS = [subject for method in METHODS.values() for subject in subjects(method)]
+VARIANTS = [
+    Subject(METHODS[name], options)
+    for name, options in [
+        ("expectation", {"q": 10}),
+        ("expectation", {"m": 0.3, "q": 3, "above_mean": True}),
+        ("expectation", {"m": 0}),
+        ("expectation", {"m": 30, "q": 100}),
+        ("gem", {"p": 1.5, "eps": 0.5}),
+        ("logsumexp", {"r": 8}),
+        ("top_k", {"k": 1}),
+        ("top_k", {"k": 30}),
+    ]
+]
 
 
-def expectation(m, q):
-    def formula(x):
-        maxima = np.array([x[i : i + q].max(axis=0) for i in range(0, len(x), q)], float)
-        return (softmax(m * maxima, axis=0) * maxima).sum(axis=0)
-
-    return ExpectationPooling, {"m": m, "q": q}, formula
+@pytest.mark.parametrize("check", CHECKS)
+@pytest.mark.parametrize("subject", SUBJECTS, ids=str)
+def test_the_contract(subject, check):
+    CHECKS[check](subject)
 
 
-each_method = pytest.mark.parametrize(
-    "layer_class, options, formula",
+@pytest.mark.parametrize("subject", VARIANTS, ids=str)
+def test_options(subject):
+    layer_checks.values(subject)
+    layer_checks.padding(subject)
+
+
+def test_every_method_loads_in_a_new_process():
+    assert not any(model_checks.reload_elsewhere(SUBJECTS + VARIANTS))
+
+
+@pytest.mark.parametrize("name, window", [("top_k", 5), ("stochastic", None), ("hsp", 5)])
+def test_a_window_may_be_set_against_the_models_own(name, window):
+    model_checks.trains(Subject(METHODS[name], {}), window=window)
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_values_whose_squares_overflow_give_finite_results(name):
+    subject = Subject(METHODS[name], {})
+    assert np.isfinite(subject.layer()(subject.inputs() * 1e30)).all()
+
+
+WINDOW = np.array([[1, 8, 0, 2, 9], [6, 2, 4, 0, 9], [3, 0, 2, 0, 9], [2, 2, 2, 6, 9]], np.float32)
+
+
+@pytest.mark.parametrize(
+    "layer, expected",
     [
-        (MaxPooling, {}, lambda x: x.max(axis=0)),
-        (AveragePooling, {}, lambda x: x.mean(axis=0)),
-        expectation(1, 10),
-        expectation(0.3, 3),
-        expectation(0, 1),
-        expectation(30, 100),
+        (pooling.HSPPooling(), [7, 5]),
+        (pooling.HSPPositionalPooling(), [4.5, 5, 3, 4, 9]),
+        (pooling.HMaxPooling(), [4, 4, 2, 3, 9]),
+        (pooling.ExpectationPooling(m=0, above_mean=True), [6, 8, 4, 6, 9]),
+        (pooling.AutoPooling(), [3, 3, 2, 2, 9]),
+        (pooling.GatedPooling(), [4.5, 5.5, 3, 4, 9]),
     ],
 )
+def test_a_window_worked_out_by_hand(layer, expected):
+    np.testing.assert_allclose(layer(WINDOW[None])[0], expected)
 
 
-@each_method
-@pytest.mark.parametrize("scale, shift", [(1, 0), (1, -50), (0, 2), (1e4, 0)])
-def test_global_pooling_follows_its_formula_whatever_the_padding(
-    layer_class, options, formula, scale, shift
-):
-    lengths = np.array([23, 1, 10, 11, 0])
-    x = (scale * np.random.default_rng(0).normal(size=(5, 37, 3)) + shift).astype(np.float32)
-    mask = np.arange(37) < lengths[:, None]
-    padded = tf.constant(np.where(mask[:, :, None], x, 1e30))
-    with tf.GradientTape() as tape:
-        tape.watch(padded)
-        pooled = layer_class(**options)(padded, mask=mask)
-    expected = [formula(row[:n]) if n else np.zeros(3) for row, n in zip(x, lengths, strict=True)]
-    np.testing.assert_allclose(pooled, expected, rtol=1e-4, atol=1e-5)
-    gradient = tape.gradient(pooled, padded).numpy()
-    assert np.isfinite(gradient).all()
-    assert not gradient[~mask].any()
+def test_learned_settings_start_where_their_papers_say():
+    attention, gem = pooling.AttentionPooling(), pooling.GeMPooling()
+    attention(WINDOW[None])
+    assert np.array_equal(attention.get_weights()[0], 2 * np.eye(5))
+    assert gem.get_weights() == [3]
+    assert pooling.ExpectationPooling(m=0.5, learn_m=True).get_weights() == [0.5]
+    assert not pooling.ExpectationPooling().weights
 
 
-@each_method
-def test_windows_are_pooled_one_by_one_and_a_remainder_is_dropped(layer_class, options, formula):
-    x = np.random.default_rng(0).normal(size=(2, 14, 3)).astype(np.float32)
-    expected = [[formula(row[i : i + 4]) for i in (0, 4, 8)] for row in x]
-    np.testing.assert_allclose(layer_class(window=4, **options)(x), expected, atol=1e-5)
+@pytest.mark.parametrize(
+    "name, chances", [("stochastic", {1: 0.1, 3: 0.3, 6: 0.6}), ("mixed", {6: 0.5, 2: 0.5})]
+)
+def test_training_draws_with_the_right_chances_and_afresh_each_time(name, chances):
+    layer = Subject(METHODS[name], {}).layer()
+    x = np.tile(np.array([1, -2, 6, 3, 50], np.float32)[:, None], (2000, 1, 6))
+    first, second = (layer(x, mask=x[:, :, 0] < 50, training=True).numpy() for _ in range(2))
+    drawn, counts = np.unique(first, return_counts=True)
+    assert dict(zip(drawn, counts / first.size, strict=True)) == pytest.approx(chances, abs=0.02)
+    assert not np.array_equal(first, second)
 
 
-@each_method
-def test_layers_work_in_a_users_own_model(layer_class, options, formula, tmp_path):
-    layers = [keras.layers.Masking(), layer_class(window=2, **options), layer_class(**options)]
-    keras.Sequential([keras.Input((None, 3)), *layers]).save(tmp_path / "own.keras")
-    x = np.random.default_rng(0).normal(size=(7, 3)).astype(np.float32)
-    pooled = keras.saving.load_model(tmp_path / "own.keras")(np.pad(x, [(0, 5), (0, 0)])[None])
-    expected = formula(np.array([formula(x[i : i + 2]) for i in (0, 2, 4, 6)]))
-    np.testing.assert_allclose(pooled[0], expected, atol=1e-5)
+def test_hsp_refuses_fewer_than_four_channels():
+    with pytest.raises(ValueError, match="needs 4 channels"):
+        pooling.HSPPooling()(WINDOW[None, :, :3])
+
+
+def test_all_layers_train_in_a_users_own_model_under_keras_fit():
+    rng, inputs = np.random.default_rng(0), keras.Input((None, 4))
+    features = keras.layers.Dense(4)(keras.layers.Masking()(inputs))
+    layers = [method.layer_class() for method in METHODS.values()]
+    pooled = [pooling.MaxPooling()(each(window=3)(features)) for each in layers]
+    pooled += [each()(features) for each in layers]
+    model = keras.Model(inputs, keras.layers.Dense(1)(keras.ops.concatenate(pooled, axis=1)))
+    model.compile(keras.optimizers.Adam(0.01), "mse")
+    x = rng.normal(size=(40, 9, 4))
+    losses = model.fit(x, x[:, :, 0].max(axis=1), batch_size=16, epochs=10, verbose=0).history[
+        "loss"
+    ]
+    assert losses[-1] < losses[0] / 2
+    np.testing.assert_allclose(model(np.pad(x, [(0, 0), (0, 7), (0, 0)])), model(x), atol=1e-4)

@@ -32,12 +32,14 @@ CLEAN = {
 
 @pytest.fixture
 def read(tmp_path):
-    def read(format, train=None, test=None):
+    def read(format, train=None, test=None, **split):
         for name, given, clean in zip(("train", "test"), (train, test), CLEAN[format], strict=True):
             content = clean if given is None else given
             (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         return prepare(
-            TrainAndTestFiles(format=format, train=tmp_path / "train", test=tmp_path / "test")
+            TrainAndTestFiles(
+                format=format, train=tmp_path / "train", test=tmp_path / "test", split=split
+            )
         )
 
     return read
@@ -127,7 +129,7 @@ def test_a_given_split_is_kept_and_its_overlap_reported(read):
         ("zeng", ">a ACGT 1\n>b ACGT 2\n", "line 2: the label '2' should be 1"),
         ("zeng", ">a ACGT\n>b ACGT 0\n", "line 1: expected '>id SEQUENCE label'"),
         ("zeng", ">a ACGT 1\n>b AGGT 1\n", "has only the label 1"),
-        ("zeng", ">a ACGT 1\n>b AGGT 0\n", "split has no record of class"),
+        ("zeng", ">a ACGT 1\n>b AGGT 0\n", "the validation split is empty"),
         ("zeng", "", "holds no sequences"),
         ("zeng", CLEAN["deepbind"][0], "line 2: expected '>id SEQUENCE label'"),
         (
@@ -170,3 +172,39 @@ def test_a_test_records_twin_is_found_by_its_name(read):
     train = CLEAN["zeng"][0] + ">gi|7 AAAACCCG 1\n"
     leaks = read("zeng", train, ">gi|7_shuf ACCCGAAA 0\n>gi|8 ACACAC 1\n").audit["leaks"]
     assert sum(leak["same_locus_or_shuffle"] for leak in leaks.values()) == 1
+
+
+def test_test_chromosomes_replace_the_given_test_set_and_take_their_relatives(read):
+    (_, copied, _), *_ = map(str.split, zeng_text(8, 20).splitlines())
+    train = CLEAN["zeng"][0] + zeng_text(8, 20) + f">chr3:5-34 {copied} 1\n"
+    prepared = read("zeng", train, test_chromosomes=[8])
+    chromosome = prepared.splits["id"].str.split(":").str[0]
+    assert set(chromosome[prepared.splits["split"] == "test"]) == {"chr8", "chr3"}
+    assert set(chromosome[prepared.splits["split"] != "test"]) == {"chr1", "chr2"}
+    assert prepared.audit["test_records_off_test_chromosomes"] == 1
+
+
+def test_group_by_takes_a_column_or_the_chromosome(read):
+    rows = deepbind_text(1, 60).splitlines(keepends=True)[1:]
+    folds = HEADER + "".join(f"fold {n % 6}{row[1:]}" for n, row in enumerate(rows))
+    splits = read("deepbind", folds, group_by="fold id").splits[:60]
+    assert list(splits.groupby(splits.index % 6)["split"].nunique()) == [1] * 6
+    assert set(splits["split"]) == {"train", "validation"}
+
+    train = "".join(zeng_text(seed, 20) for seed in range(3, 9))
+    splits = read("zeng", train, group_by="chromosome").splits
+    assert splits.groupby(splits["id"].str[:4])["split"].nunique().max() == 1
+
+
+@pytest.mark.parametrize(
+    "format, split, message",
+    [
+        ("zeng", {"test_chromosomes": ["chr11"]}, "unknown test chromosome 'chr11'"),
+        ("zeng", {"test_chromosomes": ["chr1", "chr2"]}, "the train split is empty"),
+        ("deepbind", {"test_chromosomes": ["chr1"]}, "no record has a chromosome"),
+        ("deepbind", {"group_by": "family"}, "group_by is 'family', but no record has"),
+    ],
+)
+def test_a_split_option_that_cannot_apply_is_never_ignored(read, format, split, message):
+    with pytest.raises(InputError, match=message):
+        read(format, **split)

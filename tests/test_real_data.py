@@ -1,9 +1,15 @@
-"""Published ChIP-seq files, through the real Snakemake."""
+"""Published files."""
 
 import json
 
 import pandas as pd
+import pytest
 from helpers import Project
+from pydantic import TypeAdapter
+
+from poolbench.config.datasets import Bold, Definition
+from poolbench.data.prepare import prepare
+from poolbench.errors import InputError
 
 
 def test_max_pooling_reaches_zengs_published_auc(real_data, tmp_path):
@@ -47,3 +53,28 @@ def test_the_deepbind_sets_run_as_one_experiment(real_data, tmp_path):
     assert len(runs) == 12
     assert set(runs["status"]) == {"ok"}
     assert runs["auc"].min() > 0.7
+
+
+@pytest.mark.parametrize(
+    "path, settings, records, classes",
+    [
+        ("bold_v4/Coelioxys.fas.gz", {}, 137, 5),
+        ("bold_v4/Coelioxys_combined.tsv.gz", {}, 137, 5),
+        ("bold_v5/Drosophila.tsv.gz", {}, 16_789, 76),
+        ("fish/vlf_fish_aligned.fas.gz", {}, 1766, 23),
+        ("large/mammalia.fas.gz", {"format": "fasta", "label_pattern": "([^;]+)$"}, 41_001, 381),
+    ],
+)
+def test_barcode_files_load_and_split_without_leaks(real_data, path, settings, records, classes):
+    source = {"format": "bold", "path": real_data / "barcodes" / path, "min_class_size": 20}
+    source |= {"uncertain_names": "keep" if "Coelioxys" in path else "drop"} | settings
+    dataset, _, audit = prepare(TypeAdapter(Definition).validate_python(source))
+    assert (len(dataset.labels), len(dataset.classes), dataset.length) == (records, classes, 655)
+    assert audit["files"]["path"]["aligned"] > 0.99 * records
+    assert not any(count for leak in audit["leaks"].values() for count in leak.values())
+
+
+def test_an_export_of_specimens_alone_is_said_to_have_no_sequences(real_data):
+    path = real_data / "barcodes/bold_v4/specimen_only_no_sequences.tsv.gz"
+    with pytest.raises(InputError, match="has no sequences"):
+        prepare(Bold(format="bold", path=path))

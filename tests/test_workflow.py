@@ -152,7 +152,7 @@ def test_editing_figures_redraws_and_trains_nothing(project, no_tensorflow):
     project.run(env=no_tensorflow)
     changed = {path for path, time in project.written().items() if before[path] != time}
     assert changed == set(project.written("study/figures/*"))
-    assert len(changed) == 2
+    assert len(changed) == 3
 
     project.config["figures"]["formats"] = ["svg"]
     project.run(env=no_tensorflow)

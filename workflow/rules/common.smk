@@ -2,22 +2,21 @@ import sys
 from pathlib import Path
 
 from poolbench.config.cells import bundles
-from poolbench.config.load import check_yaml, load_settings
+from poolbench.config.load import CONFIG_FILE, check_yaml, load_settings
 from poolbench.errors import InputError
 from poolbench.files import canonical, source_hash, stamp
-from poolbench.terminal.journal import job
+from poolbench.project import WORKFLOW
 from poolbench.terminal.monitor import Monitor
-
-CONFIG_FILE = "config/config.yaml"
 
 try:
     for path in [CONFIG_FILE, *workflow.configfiles]:
         check_yaml(Path(path))
-    workflow.configfile(CONFIG_FILE)
+    workflow.configfile(str(CONFIG_FILE))
     SETTINGS = load_settings(config, workflow.config_settings.overwrite_config)
 except InputError as error:
     sys.exit(str(error))
 
+SCRIPTS = str(WORKFLOW.parent / "scripts")
 DATASETS = SETTINGS.used_datasets
 EXPERIMENTS = {experiment.name: experiment for experiment in SETTINGS.experiments}
 BUNDLES = {name: bundles(experiment) for name, experiment in EXPERIMENTS.items()}

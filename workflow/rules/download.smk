@@ -1,16 +1,14 @@
 rule download_bold:
-    # Neither a script nor params: a newer script or another mirror would delete what was fetched.
     """Fetch a taxon's public records from BOLD."""
     output:
-        table="resources/bold/{taxon}.tsv",
+        "resources/bold/{taxon}.tsv",
     log:
         "logs/download_bold/{taxon}.log",
     localrule: True  # compute nodes often have no network
-    run:
-        from poolbench.data.bold_api import download_taxon
-
-        with job(log[0], f"the download of {wildcards.taxon!r}"):
-            download_taxon(wildcards.taxon, SETTINGS.mirrors.bold, Path(output.table))
+    # No `script` and no params: Snakemake would delete the download whenever either changed.
+    shell:
+        "{sys.executable:q} {SCRIPTS:q}/download_bold.py"
+        " {wildcards.taxon:q} {SETTINGS.mirrors.bold:q} {output:q} {log:q}"
 
 
 rule download:

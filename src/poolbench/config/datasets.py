@@ -126,7 +126,7 @@ class LabelledFile(Species):
     max_class_size: PositiveInt | None = None
     uncertain_names: Choice[Literal["drop", "keep"]] = "drop"
     align_to: Annotated[str, AfterValidator(_alignment_target)] | None = "coi"
-    length: Length | Literal["auto"] | None = "auto"
+    length: Length | None = None
 
     @model_validator(mode="after")
     def _sizes_in_order(self) -> Self:
@@ -140,7 +140,7 @@ class Bold(LabelledFile):
     path: File | None = None
     taxon: Name | None = None
     marker: str | None = "COI-5P"
-    length: Length | None = BARCODE_LENGTH
+    length: Length = BARCODE_LENGTH
 
     @property
     def file(self) -> Path:

@@ -20,10 +20,8 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _check_keys(cls, given: Any) -> Any:
-        return cls.stated(given) if isinstance(given, dict) else given
-
-    @classmethod
-    def stated(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if not isinstance(given, dict):
+            return given
         for key in given:
             if key in cls.model_fields:
                 continue
@@ -31,11 +29,14 @@ class Section(BaseModel):
                 if key in getattr(field.annotation, "model_fields", ()):
                     raise InputError(f"the key {key!r} belongs under {parent!r}.")
             raise unknown("key", key, cls.model_fields)
-        return {
-            key: value
-            for key, value in given.items()
-            if value is not None or type(None) in get_args(cls.model_fields[key].annotation)
-        }
+        return cls.stated(given)
+
+    @classmethod
+    def stated(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Without the keys that were left empty, unless null has a meaning for them."""
+        fields = cls.model_fields
+        never_null = {key for key in fields if type(None) not in get_args(fields[key].annotation)}
+        return {k: v for k, v in given.items() if v is not None or k not in never_null}
 
 
 def lower(value: Any) -> Any:

@@ -13,6 +13,8 @@ from poolbench.config.settings import Settings
 from poolbench.errors import InputError, nearest, unknown
 from poolbench.pooling.registry import methods
 
+CONFIG_FILE = Path("config/config.yaml")
+
 
 class _Plugins(Section):
     """Read first, as they decide which methods the rest of the config may name."""
@@ -35,13 +37,27 @@ def check_yaml(path: Path) -> None:
         )
 
 
+def configured_plugins() -> list[Path]:
+    """Those of the project in the working directory, if there is one."""
+    check_yaml(CONFIG_FILE)
+    config = yaml.safe_load(CONFIG_FILE.read_bytes()) if CONFIG_FILE.is_file() else None
+    return _plugins(config) if isinstance(config, dict) else []
+
+
+def _plugins(config: dict[str, Any]) -> list[Path]:
+    try:
+        return _Plugins.model_validate({"plugins": config.get("plugins")}).plugins
+    except ValidationError as error:
+        raise _config_error(map(_describe, error.errors())) from None
+
+
 def load_settings(config: dict[str, Any], overrides: dict[str, Any] | None = None) -> Settings:
     """`overrides` is the part of `config` that came from the command line."""
     # Snakemake merges key by key, which would blend two definitions of one data set.
     if isinstance(redefined := (overrides or {}).get("datasets"), dict):
         config = config | {"datasets": config["datasets"] | redefined}
+    plugins = _plugins(config)
     try:
-        plugins = _Plugins.model_validate({"plugins": config.get("plugins")}).plugins
         settings = Settings.model_validate(config, context=methods(plugins))
     except ValidationError as error:
         raise _config_error(map(_describe, error.errors())) from None

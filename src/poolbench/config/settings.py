@@ -89,7 +89,7 @@ class Experiment(Section):
         if not isinstance(given, dict):
             return given
         published = MODELS.get(lower(str(given.get("model"))), MODELS["motif_cnn"])
-        filled = published.experiment | {"training": {}} | cls.stated(given)
+        filled: dict[str, Any] = published.experiment | {"training": {}} | cls.stated(given)
         if isinstance(filled["training"], dict):
             filled["training"] = published.training | Training.stated(filled["training"])
         return filled

@@ -1,4 +1,4 @@
-"""From named sequences to classes that can be learnt, with a count of all that is dropped or cut."""
+"""From named sequences to classes, with a count of all that is dropped or cut."""
 
 import re
 import unicodedata
@@ -18,7 +18,7 @@ _QUALIFIER = "spp?|cf|aff|nr"
 _UNCERTAIN = re.compile(
     rf"(?<![^\W_])(?i:{_QUALIFIER})\.|[ _](?:{_QUALIFIER})(?![^\W\d_])|[ _](?i:{_QUALIFIER})$"
 )
-_SAMPLE = 200  # records that decide `length: auto`
+_SAMPLE = 200  # records that tell whether a file is of barcodes
 
 
 def drop(table: pd.DataFrame, unwanted: pd.Series, notes: dict[str, Any], why: str) -> pd.DataFrame:
@@ -87,7 +87,7 @@ def _whole(table: pd.DataFrame, source: Bold | Fasta) -> list[bytes]:
 
 
 def _length(texts: pd.Series, source: Bold | Fasta) -> int | None:
-    if source.length != "auto":
+    if source.length:
         return source.length
     if source.align_to != "coi":
         return len(source.align_to) if source.align_to else None

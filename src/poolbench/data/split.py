@@ -12,7 +12,7 @@ from poolbench.errors import InputError, unknown
 def split(
     table: pd.DataFrame, related: pd.DataFrame, settings: Split, own_test: bool
 ) -> np.ndarray:
-    """Each record's split. With `own_test`, the source's held-out records are the whole test set."""
+    """Each record's split. With `own_test`, the held-out records are the whole test set."""
     held_out = table["held_out"].to_numpy()
     if settings.test_chromosomes:
         group = groups(related)

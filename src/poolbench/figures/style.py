@@ -62,11 +62,12 @@ def titled(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def add_legend(figure: Figure, handles: Sequence[Artist]) -> None:
-    longest = max(len(str(handle.get_label())) for handle in handles)
+    widths = [0.42 + 0.062 * len(str(handle.get_label())) for handle in handles]  # inches
+    room = figure.get_figwidth()
     figure.legend(
         handles=handles,
         loc="outside upper center",
-        ncols=max(1, int(figure.get_figwidth() / (0.55 + 0.045 * longest))),
+        ncols=len(handles) if sum(widths) < room else max(1, int(room / max(widths))),
         handlelength=1.2,
         columnspacing=1.2,
         handletextpad=0.5,

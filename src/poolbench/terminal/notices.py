@@ -16,10 +16,10 @@ def of_dataset(audit: dict[str, Any]) -> Iterator[str]:
         if file.get("records_cut"):
             yield f"{file['records_cut']:,} records were cut to fit `length`."
         if file.get("not_aligned"):
-            yield f"{file['not_aligned']:,} records were not aligned, and start at their first letter."
+            yield f"{file['not_aligned']:,} records were not aligned, and are read as written."
     for split, names in audit["classes_missing"].items():
         if names:
-            shown = ", ".join(map(repr, names[:3])) + ", ..." * (len(names) > 3)
+            shown = ", ".join(map(repr, names[:3])) + " and others" * (len(names) > 3)
             total = len(audit["splits"][split])
             yield f"The {split} split lacks {len(names)} of {total} classes: {shown}."
 

@@ -18,6 +18,7 @@ class DenseEngine:
 
     def __init__(self, model: keras.Model, inputs: Sequences | np.ndarray) -> None:
         network = keras.Model(model.input, model.get_layer("logits").output)
+        self._outputs = network.output.shape[-1]
         self._network = Pure(
             lambda x, training: network(x, training=training),
             model.trainable_variables,
@@ -37,11 +38,13 @@ class DenseEngine:
         )
 
     def train(self, state: State, batches: Batches) -> tuple[State, np.ndarray, np.ndarray]:
-        steps = []
-        for rows, *rest in zip(*batches, strict=True):
-            state, *step = self._step_all(state, self._take(rows), *map(np.asarray, rest))
-            steps.append(step)
-        losses, logits = (np.stack(each, axis=1) for each in zip(*steps, strict=True))
+        # Filled in place: small tensors kept among the large ones would fragment the heap.
+        losses = np.empty((len(state.mean), len(batches.rows)), np.float32)
+        logits = np.empty((*losses.shape, batches.rows.shape[1], self._outputs), np.float32)
+        for step, (rows, *rest) in enumerate(zip(*batches, strict=True)):
+            state, losses[:, step], logits[:, step] = self._step_all(
+                state, self._take(rows), *map(np.asarray, rest)
+            )
         return state, losses, logits
 
     def logits(self, parameters: Parameters, rows: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from poolbench.data.sequences import Sequences
 from poolbench.training.adam import step_sizes
 from poolbench.training.dense import DenseEngine
 from poolbench.training.lookup import LookupEngine, can_look_up
+from poolbench.training.runtime import release_freed_memory
 from poolbench.training.step import (
     Batches,
     Engine,
@@ -100,6 +101,9 @@ def fit(
         share = {"seconds": (time.perf_counter() - start) / len(fits)}
         for i, one in enumerate(fits):
             one.record(select(state.parameters, i), scores[i] | share)
+
+        if time.perf_counter() - start > 1:  # too costly after a short epoch
+            release_freed_memory()
 
         going = np.flatnonzero([not one.finished(training) for one in fits])
         yield from (one for one in fits if one.finished(training))
