@@ -7,7 +7,15 @@ import textwrap
 
 import numpy as np
 import pytest
-from helpers import barcode, bold_text, plain_one_hot, random_dna, reverse_complement, specimens
+from helpers import (
+    barcode,
+    bold_text,
+    mutated,
+    plain_one_hot,
+    random_dna,
+    reverse_complement,
+    specimens,
+)
 from pydantic import TypeAdapter
 
 import poolbench
@@ -113,6 +121,8 @@ def test_every_drop_and_cut_is_counted(read):
         "read": 40,
         "dropped_no_sequence": 1,
         "dropped_other_marker": 1,
+        "dropped_no_marker": 0,
+        "uncertain_names": sorted(unsure),
         "dropped_unnamed": 2,
         "dropped_uncertain_name": 7,
         "dropped_no_known_base": 1,
@@ -137,7 +147,15 @@ def test_every_drop_and_cut_is_counted(read):
 
 
 def test_names_that_only_look_uncertain_are_kept(read):
-    names = ["Aus spinosus", "Aus affinis", "Wasp.", "SP1", "bound_SP1", "sp2", "class_1"]
+    names = [
+        "Aus spinosus",
+        "Aus affinis",
+        "Bus wasp.",
+        "has_SP",
+        "bound_SP1",
+        "sp2 like",
+        "class_1",
+    ]
     records = [(id, names[n % 7], dna) for n, (id, _, dna) in enumerate(RECORDS)]
     assert read(bold_text(records)).dataset.classes == sorted(names)
 
@@ -218,7 +236,11 @@ def test_split_options_take_a_column_or_a_group_of_the_pattern(read):
         ("processid\tspecies_name\nP1\tAus bus\n", {}, "has no sequences"),
         (bold_text([("P1", "Aus bus", "")]), {}, "has no sequences"),
         ("", {}, "no header line"),
-        (CLEAN.replace("species", "genus"), {}, "no header line with the columns species or"),
+        (
+            CLEAN.replace("species", "genus"),
+            {},
+            "no header line with the columns species and sequence",
+        ),
         (CLEAN, {"marker": "ITS"}, "has no ITS record. Set `marker` to one of: COI-5P."),
         (CLEAN, {"min_class_size": 10}, "these were dropped: 13 small_class"),
         (CLEAN.replace("Aus ", "Aus cf. "), {}, "these were dropped: 25 uncertain_name"),
@@ -235,3 +257,57 @@ def test_bad_input_gets_a_message_that_names_the_cause(read, content, settings, 
     with pytest.raises(InputError) as error:
         read(content, **settings)
     assert message in str(error.value)
+
+
+@pytest.mark.parametrize("padded", [False, True])
+@pytest.mark.parametrize("settings", [{}, {"format": "fasta", "label_pattern": r"\|(.*)\|"}])
+def test_trimmed_copies_of_another_marker_share_a_split(read, settings, padded):
+    rng = np.random.default_rng(0)
+    ancestors = {"Aus bus": random_dna(rng, 400), "Aus cus": random_dna(rng, 400)}
+    records = []
+    for name in [*ancestors] * 15:
+        haplotype = mutated(rng, ancestors[name], 0.04)
+        for left, right in rng.integers(1, 40, (4, 2)):
+            gaps = "-" * left * padded, "-" * right * padded
+            records.append((len(records), name, haplotype[left:-right].join(gaps)))
+    splits = read(as_fasta(records), **settings).splits
+    assert splits.groupby(splits.index // 4)["split"].nunique().max() == 1
+    assert list(splits.groupby("label")["split"].nunique()) == [3, 3]
+
+
+def test_records_beside_the_barcode_are_read_as_written_or_dropped(read):
+    tail = random_dna(np.random.default_rng(0), 600)
+    extra = [
+        ("X", "Aus bus", tail),
+        ("Y", "Aus bus", tail[27:]),
+        ("Z", "Aus bus", DNA[570:] + tail),
+    ]
+    for seed in range(4):
+        kept = read(bold_text(RECORDS + extra), split={"seed": seed})
+        assert kept.splits["split"][25:].nunique() == 1
+    assert counts(kept)["not_aligned"] == 3
+    assert kept.dataset.sequences[27] == encode(extra[2][2][:655])
+    assert counts(read(bold_text(RECORDS + extra), unaligned="drop"))["dropped_not_aligned"] == 3
+
+
+def test_a_file_of_another_marker_is_not_aligned_at_all(read):
+    rng = np.random.default_rng(0)
+    records = [(i, s, random_dna(rng, 300)) for i, s, _ in RECORDS] + [("X", "Aus bus", DNA[300:])]
+    data = read(bold_text(records)).dataset
+    assert (data.sequences[25], data.align_to) == (encode(DNA[300:]), None)
+
+
+def test_a_genus_alone_is_no_class_and_an_epithet_takes_its_genus(read):
+    extra = [("X", "Aus", dna) for *_, dna in RECORDS[:5]]
+    assert counts(read(bold_text(RECORDS + extra)))["dropped_unnamed"] == 5
+    rows = [f"{'AB'[n % 2]}us,porosus,{dna}\n" for n, (*_, dna) in enumerate(RECORDS)]
+    assert read("genus,species,dna\n" + "".join(rows)).dataset.classes == [
+        "Aus porosus",
+        "Bus porosus",
+    ]
+
+
+def test_a_stray_quote_in_a_short_row_swallows_no_record(read):
+    header, first, second, *rest = CLEAN.splitlines()
+    rows = [header + "\tsite\tdepth\tx", first + '\t"Old mill', second + '\t\t5"\t', *rest]
+    assert read("\n".join(rows)).dataset.fingerprint() == read().dataset.fingerprint()

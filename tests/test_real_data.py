@@ -1,14 +1,18 @@
 """Published files."""
 
 import json
+from collections import defaultdict
 
+import numpy as np
 import pandas as pd
 import pytest
 from helpers import Project
 from pydantic import TypeAdapter
 
 from poolbench.config.datasets import Bold, Definition
+from poolbench.data.dataset import TEST
 from poolbench.data.prepare import prepare
+from poolbench.data.sequences import BLANK
 from poolbench.errors import InputError
 
 
@@ -72,6 +76,14 @@ def test_barcode_files_load_and_split_without_leaks(real_data, path, settings, r
     assert (len(dataset.labels), len(dataset.classes), dataset.length) == (records, classes, 655)
     assert audit["files"]["path"]["aligned"] > 0.99 * records
     assert not any(count for leak in audit["leaks"].values() for count in leak.values())
+
+    # Without the package's own idea of a relative: no test record lies within one of its class.
+    seen = defaultdict(set)
+    for row in np.flatnonzero(dataset.splits != TEST):
+        seen[dataset.labels[row]].add(dataset.sequences[row])
+    for row in dataset.rows(TEST):
+        bases = dataset.sequences[row].strip(bytes([BLANK]))
+        assert not any(bases in other for other in seen[dataset.labels[row]])
 
 
 def test_an_export_of_specimens_alone_is_said_to_have_no_sequences(real_data):

@@ -92,6 +92,6 @@ def test_copies_are_the_chains_that_comparing_all_pairs_finds(divergence):
         agree = ~(shared & (row != bases)).any(axis=1) & (shared.sum(axis=1) >= 50)
         linked[i] |= (agree | (row == bases).all(axis=1)) & (labels == labels[i])
     chains, expected = connected_components(linked)
-    found = copies(pd.Series([row.tobytes() for row in bases]), pd.Series(labels), length)
+    found = copies(pd.Series([row.tobytes() for row in bases]), pd.Series(labels))
     assert 10 < chains < 900
     assert np.array_equal(pd.factorize(found)[0], pd.factorize(expected)[0])

@@ -26,9 +26,11 @@ def one_hot(
 
     `length` and `align_to` act as they do in a data set's definition.
     """
+    from poolbench.config.datasets import alignment_target
     from poolbench.data.frame import frame
     from poolbench.data.sequences import Sequences, encode
 
     texts = [sequences] if isinstance(sequences, str) else sequences
-    codes = [frame(text, length, align_to).codes if length else encode(text) for text in texts]
+    target = align_to and alignment_target(align_to)
+    codes = [frame(text, length, target).codes if length else encode(text) for text in texts]
     return Sequences.join(codes).one_hot(length=length)

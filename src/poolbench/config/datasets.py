@@ -114,7 +114,7 @@ class SimulatedBarcodes(Species):
     seed: Seed = 0
 
 
-def _alignment_target(text: str) -> str:
+def alignment_target(text: str) -> str:
     text = "".join(text.split()).lower()
     if text != "coi" and not re.fullmatch(r"[acgtunryswkmbdhv]{100,}", text):
         raise InputError("should be coi, null, or a DNA sequence of 100 bases or more.")
@@ -125,7 +125,8 @@ class LabelledFile(Species):
     min_class_size: PositiveInt = 3
     max_class_size: PositiveInt | None = None
     uncertain_names: Choice[Literal["drop", "keep"]] = "drop"
-    align_to: Annotated[str, AfterValidator(_alignment_target)] | None = "coi"
+    align_to: Annotated[str, AfterValidator(alignment_target)] | None = "coi"
+    unaligned: Choice[Literal["keep", "drop"]] = "keep"
     length: Length | None = None
 
     @model_validator(mode="after")

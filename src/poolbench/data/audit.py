@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 
 from poolbench.data.dataset import SPLITS, TEST, TRAIN, VALIDATION, Dataset
+from poolbench.data.relations import groups
 
 
 def audit(dataset: Dataset, related: pd.DataFrame) -> dict[str, Any]:
     """`related` is empty in the rows of synthetic records."""
     lengths, counts = dataset.sequences.lengths, class_counts(dataset)
+    shares = np.bincount(dataset.splits, minlength=len(SPLITS)) / len(lengths)
     labels_per_sequence = pd.Series(dataset.labels).groupby(related["sequence"]).nunique()
     return {
         "fingerprint": dataset.fingerprint(),
@@ -22,6 +24,8 @@ def audit(dataset: Dataset, related: pd.DataFrame) -> dict[str, Any]:
         },
         "splits": counts,
         "classes_missing": {s: [c for c, n in counts[s].items() if not n] for s in SPLITS},
+        "split_shares": dict(zip(SPLITS, shares.round(3).tolist(), strict=True)),
+        "largest_group": int(np.bincount(groups(related.dropna())).max()),
         "duplicate_records": int(related["sequence"].count()) - len(labels_per_sequence),
         "sequences_with_conflicting_labels": int((labels_per_sequence > 1).sum()),
         "leaks": {

@@ -11,6 +11,7 @@ from poolbench.config.datasets import Bold, Fasta
 from poolbench.data.records import Records, split_columns
 from poolbench.data.species import curate, drop
 from poolbench.data.text import (
+    EMPTY,
     LINES_ABOVE_A_HEADER,
     MissingColumns,
     columns,
@@ -22,12 +23,25 @@ from poolbench.errors import InputError
 
 _REQUIRED = {
     "label": ["species", "species_name", "scientific_name", "name"],
-    "sequence": ["nuc", "nucleotides", "sequence", "nucleotide_sequence", "dna_sequence", "seq"],
+    "sequence": [
+        "sequence",
+        "nuc",
+        "nucleotides",
+        "sequences",
+        "nucleotide_sequence",
+        "dna_sequence",
+        "seq",
+        "dna",
+        "barcode",
+    ],
 }
-_OPTIONAL = {"id": ["processid", "id"], "marker": ["marker_code", "marker"]}
+_OPTIONAL = {
+    "id": ["processid", "id"],
+    "marker": ["marker_code", "marker"],
+    "genus": ["genus", "genus_name"],
+}
 _STABLE_COLUMNS = 76  # of a large v5 export
 _HEADER_FIELDS = ["processid", "species", "marker", "accession"]
-_NOTHING = {"", "na", "none", "null", "nan"}  # how R and Python save an empty cell
 
 Row = dict[str, str]
 
@@ -38,7 +52,7 @@ def read_bold(source: Bold) -> Records:
     table = _table(_bold_fasta(source) if is_fasta else _bold_table(source), source)
     notes: dict[str, Any] = {"path": str(source.file), "read": len(table)}
     for column in {"label", "sequence", "marker", "id"} & set(table):
-        table[column] = table[column].mask(table[column].str.lower().isin(_NOTHING), "")
+        table[column] = table[column].mask(table[column].str.lower().isin(EMPTY), "")
     table = drop(table, table["sequence"] == "", notes, "no_sequence")
     if table.empty:
         raise _no_sequences(source)
@@ -49,9 +63,10 @@ def read_bold(source: Bold) -> Records:
             raise InputError(
                 f"{source.file} has no {source.marker} record. Set `marker` to one of: {found}."
             )
-        table = drop(table, ~wanted, notes, "other_marker")
+        table = drop(table, ~wanted & (table["marker"] != ""), notes, "other_marker")
+        table = drop(table, table["marker"] == "", notes, "no_marker")
     inosine = str.maketrans("Ii", "NN")  # from primers, and an unknown base like any other
-    table = table.assign(sequence=table["sequence"].str.translate(inosine))
+    table = table.assign(sequence=table["sequence"].str.translate(inosine), label=_species(table))
     if "id" in table:
         table = table.assign(specimen=table["id"])
     return curate(table, source, notes)
@@ -66,6 +81,15 @@ def read_fasta(source: Fasta) -> Records:
             f"{table['where'][0]}."
         )
     return curate(drop(table, table["sequence"] == "", notes, "no_sequence"), source, notes)
+
+
+def _species(table: pd.DataFrame) -> pd.Series:
+    """Among full names, one word is a genus or family. A column of epithets needs its genus."""
+    names = table["label"]
+    full = names.str.contains(r"[^\s_][\s_]+[^\s_]")
+    if "genus" in table and 2 * full.sum() < (names != "").sum():
+        return names.where(full | (names == ""), table["genus"] + " " + names)
+    return names.where(full, "") if 4 * full.sum() >= (names != "").sum() else names
 
 
 def _table(rows: Iterator[Row], source: Bold | Fasta) -> pd.DataFrame:
@@ -87,7 +111,7 @@ def _bold_table(source: Bold) -> Iterator[Row]:
 def _no_sequences(source: Bold) -> InputError:
     return InputError(
         f"{source.file} has no sequences: it needs a filled column named nuc, nucleotides or "
-        "sequence. Export the records from BOLD with their sequences, not specimens alone."
+        "sequence. Rename yours, or export from BOLD with sequences, not specimens alone."
     )
 
 
@@ -99,11 +123,9 @@ def _bold_fasta(source: Bold) -> Iterator[Row]:
                 f"{source.file}: the header {header!r:.80} is not BOLD's processid|species|marker. "
                 "For other headers, use `format: fasta` with a label_pattern."
             )
-        # A record that is not known to species has the name of its genus or family here.
-        named = len(fields["species"].replace("_", " ").split()) > 1
         yield _from_header(header, sequence, fields, source) | {
             "id": fields["processid"],
-            "label": fields["species"] if named else "",
+            "label": fields["species"],
             "marker": fields.get("marker", ""),
         }
 

@@ -7,23 +7,43 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from poolbench.data.frame import frame, share_aligned
 from poolbench.data.sequences import BLANK, ONE_HOT
 
 FEWEST_SHARED = 50  # known bases that two records need in common
+_FEWEST_ALIKE = 0.02  # under this share, a class is of unrelated DNA and not worth lining up
 _BLOCK = 512
 
 
-def copies(codes: pd.Series, labels: pd.Series, length: int) -> np.ndarray:
+def copies(codes: pd.Series, labels: pd.Series) -> np.ndarray:
     """Numbers the chains of records of a class that agree at every position that both know."""
     numbers, count = np.zeros(len(codes), int), 0
     for rows in codes.groupby(labels.to_numpy()).indices.values():
         which, distinct = pd.factorize(codes.iloc[rows])
+        length = max(map(len, distinct))
         padded = b"".join(record.ljust(length, bytes([BLANK])) for record in distinct)
         bases = np.frombuffer(padded, np.uint8).reshape(-1, length)
         ends = np.hstack([pairs for part in _parts(bases) for pairs in _agreeing(bases, part)])
         links = coo_array((np.ones(ends.shape[1], bool), ends), shape=(len(bases), len(bases)))
         chains, chain = connected_components(links, directed=False)
         numbers[rows], count = count + chain[which], count + chains
+    return numbers
+
+
+def shifted_copies(texts: pd.Series, labels: pd.Series) -> np.ndarray:
+    """As `copies`, with each class lined up on a long record of its own. Skips empty texts."""
+    lined_up = pd.Series(b"", texts.index, object)
+    for _, members in texts[texts != ""].groupby(labels):
+        distinct = sorted(set(members))
+        usual = np.median(list(map(len, distinct)))
+        target = max((text for text in distinct if len(text) <= 2 * usual), key=len)
+        if share_aligned(distinct, len(target), target) > _FEWEST_ALIKE:
+            framed = {text: frame(text, len(target), target) for text in distinct}
+            lined_up[members.index] = [
+                framed[t].codes if framed[t].aligned else b"" for t in members
+            ]
+    numbers, placed = np.arange(len(texts)), (lined_up != b"").to_numpy()
+    numbers[placed] = len(texts) + copies(lined_up[placed], labels[placed])
     return numbers
 
 

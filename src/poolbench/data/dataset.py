@@ -24,6 +24,7 @@ class Dataset:
     test_ids: list[str]
     length: int  # that a model of fixed positions reads
     class_weights: np.ndarray  # in the training loss
+    align_to: str | None = None
     protocol: str = STANDARD
 
     @property
@@ -58,7 +59,8 @@ class Dataset:
             )
 
     def _arrays(self) -> dict[str, np.ndarray]:
-        facts = {key: getattr(self, key) for key in ("classes", "test_ids", "length", "protocol")}
+        names = "classes", "test_ids", "length", "align_to", "protocol"
+        facts = {name: getattr(self, name) for name in names}
         return {
             "bases": self.sequences.bases,
             "offsets": self.sequences.offsets.astype(np.int64),

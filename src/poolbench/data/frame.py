@@ -4,7 +4,8 @@ A record slides, on either strand, along a fixed target. No record's place depen
 so none can carry anything from the test set into training.
 """
 
-from functools import cache, lru_cache
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,8 @@ COI = (
     "LSLPVLAAGITMLLTDRNLNTTFFDPAGGGDPILYQHLF"
 )
 SURE = 5.5  # standard deviations above chance; 60 bp of COI just reach it
+FEWEST_KEPT = 100  # a longer record that would keep fewer bases lies outside the frame
+_SAMPLE = 200
 
 
 class Framed(NamedTuple):
@@ -34,19 +37,25 @@ class Framed(NamedTuple):
 def frame(text: str, length: int, target: str | None) -> Framed:
     """`length` positions from the target's start, or from the record's if it matches nowhere."""
     written, closed = encode(text), encode(without_gaps(text))
-    codes, start, how = written, 0, {}
-    if target and closed:
+    if target and known_bases(closed):
         # A gap may be an insertion in other records, or a stretch that was not sequenced.
         readings = dict.fromkeys([closed, encode(text.strip("-."))])
-        sureness, best, offset, other_strand = max(
+        sureness, codes, start, other_strand = max(
             (_best_match(reading, target) for reading in readings), key=lambda match: match[0]
         )
-        if sureness >= SURE:
-            codes, start = best, offset
-            how = {"aligned": True, "reversed": other_strand}
-            how["gaps_closed"] = len(readings) > 1 and len(best) == len(closed)
-    kept = (bytes([BLANK]) * max(-start, 0) + codes[max(start, 0) :])[:length]
-    return Framed(kept, bases_cut=known_bases(codes) - known_bases(kept), **how)
+        kept = (bytes([BLANK]) * max(-start, 0) + codes[max(start, 0) :])[:length]
+        enough = min(FEWEST_KEPT, length // 2, known_bases(codes) // 2)
+        if sureness >= SURE and known_bases(kept) >= enough:
+            gaps_closed = len(readings) > 1 and len(codes) == len(closed)
+            cut = known_bases(codes) - known_bases(kept)
+            return Framed(kept, True, other_strand, gaps_closed, cut)
+    return Framed(written[:length], bases_cut=known_bases(written[length:]))
+
+
+def share_aligned(texts: Sequence[str], length: int, target: str) -> float:
+    """Judged on a sample."""
+    sample = texts[:: len(texts) // _SAMPLE + 1]
+    return sum(frame(text, length, target).aligned for text in sample) / max(len(sample), 1)
 
 
 def without_gaps(text: str) -> str:
@@ -77,7 +86,7 @@ def _spectra(target: str, size: int) -> np.ndarray:
     return fft.rfft(np.stack([weights[:, ::-1], weights[::-1]]), size)
 
 
-@cache
+@lru_cache(maxsize=8)
 def _profile(target: str) -> np.ndarray:
     """(positions, 5) scores, which average 0 on unrelated DNA whatever its composition."""
     if target == "coi":
@@ -88,5 +97,7 @@ def _profile(target: str) -> np.ndarray:
         scores = np.vstack([np.zeros((1, 4)), (shares - shares.mean(axis=0)).reshape(-1, 4)])
     else:
         shares = ONE_HOT[list(encode(target))]
-        scores = shares - shares.sum(axis=1, keepdims=True) * shares.sum(axis=0) / shares.sum()
+        scores = shares - shares.sum(axis=1, keepdims=True) * shares.sum(axis=0) / max(
+            shares.sum(), 1
+        )
     return np.pad(scores, [(0, 0), (0, 1)]).astype(np.float32)

@@ -33,13 +33,20 @@ class Prepared(NamedTuple):
 
 
 def prepare(source: Definition) -> Prepared:
-    table, classes, notes, length = _records(source)
+    table, classes, notes, length, align_to = _records(source)
     sequences, labels = Sequences.join(table["codes"].tolist()), table["label"].to_numpy()
     unsplit = np.full(len(table), TRAIN)
     dataset = Dataset(
-        sequences, labels, unsplit, classes, [], length or sequences.longest, np.ones(len(classes))
+        sequences,
+        labels,
+        unsplit,
+        classes,
+        [],
+        length or sequences.longest,
+        np.ones(len(classes)),
+        align_to,
     )
-    related = relations(table, source.split.group_by, length)
+    related = relations(table, source.split.group_by, framed=bool(length))
     if source.leaks:
         dataset, ids, notes["smote_before_split"] = _smote_then_split(dataset, table, source.split)
         related = related.reindex(ids.index)
@@ -106,6 +113,8 @@ def _smote_then_split(
 
 
 def _check_usable(report: dict[str, Any], source: Definition) -> None:
+    if not any(report["splits"]["test"].values()) and not source.split.fractions[TEST]:
+        raise InputError("split.fractions gives the test split no share. Give all three.")
     for name, counts in report["splits"].items():
         if not any(counts.values()):
             raise InputError(

@@ -17,6 +17,7 @@ class Records(NamedTuple):
     - `held_out`: True where the source has set the record aside for testing
     - `specimen` and `whole`, if any: shared by records of one organism, and by records that were
       the same sequence before they were brought to `length`
+    - `unaligned`, if any: the whole sequence as text, where its place in the frame is not known
     - `group` and `chromosome`, where the source has the columns that `split_columns` names
     """
 
@@ -24,6 +25,7 @@ class Records(NamedTuple):
     classes: list[str]
     notes: dict[str, Any]  # for the audit
     length: int | None = None  # set where a position means the same in every record
+    align_to: str | None = None  # what records were aligned to, if they were
 
 
 def split_columns(split: Split) -> dict[str, list[str]]:

@@ -5,14 +5,14 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from poolbench.data.copies import copies
+from poolbench.data.copies import copies, shifted_copies
 from poolbench.data.sequences import either_strand
-from poolbench.data.text import plain
+from poolbench.data.text import EMPTY, plain
 from poolbench.errors import InputError
 
 
 def relations(
-    table: pd.DataFrame, group_by: str | None = None, length: int | None = None
+    table: pd.DataFrame, group_by: str | None = None, framed: bool = False
 ) -> pd.DataFrame:
     """A column per way of being related, in which related records share a number."""
     ways = {
@@ -21,8 +21,10 @@ def relations(
         "locus": _loci(table["id"]),
     }
     ways |= {way: _numbered(table[way]) for way in ("specimen", "whole") if way in table}
-    if length:
-        ways["copy"] = copies(table["codes"], table["label"], length)
+    if framed:
+        ways["copy"] = copies(table["codes"], table["label"])
+    if "unaligned" in table:
+        ways["shifted_copy"] = shifted_copies(table["unaligned"], table["label"])
     if group_by:
         ways["group"] = _numbered(_group(table, group_by).str.strip().str.casefold())
     return pd.DataFrame(ways)
@@ -69,7 +71,7 @@ def _group(table: pd.DataFrame, column: str) -> pd.Series:
 
 def _numbered(values: pd.Series) -> np.ndarray:
     """Records with no value stand alone."""
-    numbers = pd.factorize(values.mask(values.isin(["", "na", "none", "nan", "null"])))[0]
+    numbers = pd.factorize(values.mask(values.isin(EMPTY)))[0]
     return np.where(numbers < 0, len(values) + np.arange(len(values)), numbers)
 
 

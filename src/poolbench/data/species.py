@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 
 from poolbench.config.datasets import BARCODE_LENGTH, Bold, Fasta
-from poolbench.data.frame import Framed, frame, known_bases, without_gaps
+from poolbench.data.frame import Framed, frame, known_bases, share_aligned, without_gaps
 from poolbench.data.records import Records
 from poolbench.data.sequences import either_strand, encode
 from poolbench.errors import InputError
 
-# Capitals count only before a full stop, so that a class named after the factor SP1 stays.
+# All capitals count only before a full stop, so that a class named after the factor SP1 stays.
 _QUALIFIER = "spp?|cf|aff|nr"
 _UNCERTAIN = re.compile(
-    rf"(?<![^\W_])(?i:{_QUALIFIER})\.|[ _](?:{_QUALIFIER})(?![^\W\d_])|[ _](?i:{_QUALIFIER})$"
+    rf"(?<![^\W_])(?i:{_QUALIFIER})\.|[ _](?:{_QUALIFIER}|Spp?|Cf)(?![^\W\d_])|^cf[ _]"
 )
-_SAMPLE = 200  # records that tell whether a file is of barcodes
+_NO_NAME = {"", "unidentified"}
 
 
 def drop(table: pd.DataFrame, unwanted: pd.Series, notes: dict[str, Any], why: str) -> pd.DataFrame:
@@ -31,14 +31,18 @@ def curate(table: pd.DataFrame, source: Bold | Fasta, notes: dict[str, Any]) -> 
     numbered = "record_" + (table.index.to_series() + 1).astype(str)
     ids = table["id"].mask(table["id"] == "", numbered) if "id" in table else numbered
     table = table.assign(id=ids, label=_one_spelling(table["label"]))
-    table = drop(table, table["label"] == "", notes, "unnamed")
+    table = drop(table, table["label"].str.casefold().isin(_NO_NAME), notes, "unnamed")
     if source.uncertain_names == "drop":
-        table = drop(table, table["label"].str.contains(_UNCERTAIN), notes, "uncertain_name")
+        unsure = table["label"].str.contains(_UNCERTAIN)
+        notes["uncertain_names"] = sorted(set(table["label"][unsure]))
+        table = drop(table, unsure, notes, "uncertain_name")
 
     table = table.assign(whole=_whole(table, source))
-    length = _length(table["sequence"], source)
-    table = table.join(_framed(table["sequence"], length, source.align_to))
+    length, target = _length_and_target(table["sequence"].tolist(), source)
+    table = table.join(_framed(table["sequence"], length, target))
     table = drop(table, table["codes"].map(known_bases) == 0, notes, "no_known_base")
+    if target and source.unaligned == "drop":
+        table = drop(table, ~table["aligned"], notes, "not_aligned")
 
     sizes = table["label"].value_counts().sort_index()
     small = sizes[sizes < source.min_class_size]
@@ -54,13 +58,16 @@ def curate(table: pd.DataFrame, source: Bold | Fasta, notes: dict[str, Any]) -> 
             f"{source.file} leaves {len(classes)} classes, and two are needed. Of "
             f"{notes['read']} records, these were dropped: {', '.join(losses) or 'none'}."
         )
-    notes |= _changes(table, length) | {"small_classes": small.to_dict()}
+    notes |= _changes(table, length, target) | {"small_classes": small.to_dict()}
     records = table.filter(["id", "codes", "specimen", "whole", "group", "chromosome"]).assign(
         label=pd.Categorical(table["label"], classes).codes.astype(int),
         family=np.arange(len(table)),
         held_out=False,
+        unaligned=table["sequence"].map(without_gaps).mask(table["aligned"], ""),
     )
-    return Records(records.reset_index(drop=True), classes, {"files": {"path": notes}}, length)
+    return Records(
+        records.reset_index(drop=True), classes, {"files": {"path": notes}}, length, target
+    )
 
 
 def _one_spelling(names: pd.Series) -> pd.Series:
@@ -86,14 +93,13 @@ def _whole(table: pd.DataFrame, source: Bold | Fasta) -> list[bytes]:
     return keys
 
 
-def _length(texts: pd.Series, source: Bold | Fasta) -> int | None:
-    if source.length:
-        return source.length
-    if source.align_to != "coi":
-        return len(source.align_to) if source.align_to else None
-    sample = texts.iloc[:: len(texts) // _SAMPLE + 1]
-    barcodes = sum(frame(text, BARCODE_LENGTH, "coi").aligned for text in sample)
-    return BARCODE_LENGTH if 2 * barcodes > len(sample) else None
+def _length_and_target(texts: list[str], source: Bold | Fasta) -> tuple[int | None, str | None]:
+    """A file that is mostly of another marker is not aligned at all, so that it has one frame."""
+    if target := source.align_to:
+        usual = BARCODE_LENGTH if target == "coi" else len(target)
+        if share_aligned(texts, usual, target) > 0.5:
+            return source.length or usual, target
+    return source.length, None
 
 
 def _framed(texts: pd.Series, length: int | None, target: str | None) -> pd.DataFrame:
@@ -101,14 +107,16 @@ def _framed(texts: pd.Series, length: int | None, target: str | None) -> pd.Data
     return pd.DataFrame([done[text] for text in texts], texts.index, Framed._fields)
 
 
-def _changes(table: pd.DataFrame, length: int | None) -> dict[str, int]:
+def _changes(table: pd.DataFrame, length: int | None, target: str | None) -> dict[str, int]:
     texts = table["sequence"]
     gaps = sum(len(text) - len(without_gaps(text)) for text in texts)
     whole = table["codes"].map(known_bases) + table["bases_cut"]
     counts = {"gaps": gaps, "unknown_bases": texts.str.len().sum() - whole.sum() - gaps}
-    if length:
-        counts |= table[["aligned", "reversed", "gaps_closed", "bases_cut"]].sum().to_dict()
+    if target:
+        counts |= table[["aligned", "reversed", "gaps_closed"]].sum().to_dict()
         counts["not_aligned"] = len(table) - counts["aligned"]
+    if length:
+        counts["bases_cut"] = table["bases_cut"].sum()
         counts["records_cut"] = np.count_nonzero(table["bases_cut"])
         counts["records_padded"] = sum(len(c.strip(b"\4")) < length for c in table["codes"])
     return {name: int(count) for name, count in counts.items()}

@@ -13,6 +13,7 @@ from poolbench.errors import InputError
 
 _FIELD = re.compile(r'[^\s,;"]+')
 LINES_ABOVE_A_HEADER = 1000
+EMPTY = ["", "na", "none", "null", "nan"]  # how R and Python save an empty cell, in lower case
 
 Names = Mapping[str, Sequence[str]]  # for each wanted column, the names that it may go by
 
@@ -70,8 +71,10 @@ def columns(
     for number, line in remaining:
         if line == header:  # files joined with cat
             continue
+        # In a ragged table, a row that has all the wanted columns is no sign of an open quote.
+        whole = width if stable is None else min(width, max(needed, line.count("\t") + 1))
         try:
-            row = _fields(line, separator, width, (text for _, text in remaining))
+            row = _fields(line, separator, whole, (text for _, text in remaining))
         except csv.Error as error:
             raise at_line(path, number, f"a quotation mark is out of place ({error}).") from None
         if stable is not None:
@@ -94,7 +97,7 @@ def _header(
                 names = list(map(plain, _fields(line, separator, 0, ())))
             return line, separator, names
         missing = min(missing, absent, key=len)
-    wanted = " and ".join(" or ".join(required[key]) for key in required)
+    wanted = " and ".join(required[key][0] for key in required)
     raise MissingColumns(f"{path} has no header line with the columns {wanted}.", missing)
 
 

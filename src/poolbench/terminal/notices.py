@@ -16,7 +16,10 @@ def of_dataset(audit: dict[str, Any]) -> Iterator[str]:
         if file.get("records_cut"):
             yield f"{file['records_cut']:,} records were cut to fit `length`."
         if file.get("not_aligned"):
-            yield f"{file['not_aligned']:,} records were not aligned, and are read as written."
+            yield f"{file['not_aligned']:,} records lie off `align_to`, and are read as written."
+    if audit["largest_group"] > max(audit["records"] / 20, 20):
+        shares = ", ".join(f"{share:.0%} {split}" for split, share in audit["split_shares"].items())
+        yield f"{audit['largest_group']:,} relatives stay together; the split is {shares}."
     for split, names in audit["classes_missing"].items():
         if names:
             shown = ", ".join(map(repr, names[:3])) + " and others" * (len(names) > 3)
