@@ -235,7 +235,8 @@ def test_split_options_take_a_column_or_a_group_of_the_pattern(read):
     [
         ("processid\tspecies_name\nP1\tAus bus\n", {}, "has no sequences"),
         (bold_text([("P1", "Aus bus", "")]), {}, "has no sequences"),
-        ("", {}, "no header line"),
+        ("", {}, "is empty"),
+        (CLEAN, {"split": {"fractions": [0.8, 0.2]}}, "gives the test split no share"),
         (
             CLEAN.replace("species", "genus"),
             {},

@@ -5,9 +5,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import keras
+import numpy as np
 import pandas as pd
 import pytest
-from helpers import REPOSITORY, Project
+from helpers import REPOSITORY, Project, small_dataset
 
 from poolbench.cli import main
 from poolbench.config.cells import bundles
@@ -17,7 +19,12 @@ from poolbench.contract.formulas import FORMULAS
 from poolbench.contract.subject import Broken, Subject
 from poolbench.contract.suite import CHECKS
 from poolbench.errors import InputError
+from poolbench.models import build
 from poolbench.pooling.registry import methods, read_plugin
+from poolbench.training.dense import DenseEngine
+from poolbench.training.lookup import LookupEngine
+from poolbench.training.step import parameters_of
+from poolbench.training.trainer import epoch_batches, fit
 
 MANUAL = (REPOSITORY / "docs/pooling.md").read_text()
 (EXAMPLE,) = re.findall(r"```python\n# spread.py\n(.*?)```", MANUAL, re.DOTALL)
@@ -147,7 +154,7 @@ def test_a_plugin_may_extend_a_built_in_and_may_move_without_retraining(plugin):
     [
         ("max.py", EXAMPLE, "there is a method 'max' already"),
         ("spread.txt", EXAMPLE, "end in .py"),
-        ("spread.py", "x = 1", "defines no subclass of Pooling"),
+        ("spread.py", "x = 1", "defines no subclass of"),
         ("spread.py", EXAMPLE + "def (", "spread.py, line 16"),
         ("spread.py", EXAMPLE + "class B(Pooling): ...", "defines 2 pooling layers"),
         ("spread.py", EXAMPLE.replace(" = 1.0", ""), "'weight' needs a plain default"),
@@ -171,3 +178,73 @@ def test_list_shows_methods_options_models_presets_and_the_projects_plugins(plug
     assert {*methods(), "spread", "motif_cnn", "barcode_cnn", "sim_barcodes"} <= set(names)
     assert "weight=1.0" in listed
     assert "above_mean=false" in listed
+
+
+def test_a_subclass_of_max_pooling_sees_every_position(plugin):
+    text = (
+        "from poolbench.pooling import MaxPooling, masked_mean\n\nclass Half(MaxPooling):\n"
+        "    def pool(self, x, m):\n        return super().pool(x, m) + masked_mean(x, m)\n"
+    )
+    layer = read_plugin(plugin(text, "half.py")).layer_class()()
+    assert float(layer(np.array([[[1.0], [5.0]]]))[0, 0]) == 5 + 3
+
+
+@pytest.mark.parametrize(
+    "passed, inherited",
+    [("", {"m": 1, "q": 10}), ("m=5, ", {"q": 10}), ("5, ", {"q": 10}), ("q=2, ", {"m": 1})],
+)
+def test_a_subclass_keeps_its_parents_options_and_their_defaults(plugin, passed, inherited):
+    text = (
+        "from poolbench.pooling import ExpectationPooling\n\nclass Mine(ExpectationPooling):\n"
+        f"    def __init__(self, scale=2.0, **more):\n        super().__init__({passed}**more)\n"
+    )
+    cell = cell_of("mine", plugin(text, "mine.py"))
+    assert cell.options == inherited | {
+        "scale": 2,
+        "learn_m": False,
+        "above_mean": False,
+        "window": None,
+    }
+    build(cell, 2, 30)
+
+
+def test_a_plugin_may_have_a_base_class_and_a_helper_file_which_is_watched(plugin):
+    text = EXAMPLE + (
+        "\n\nfrom spread_helper import FACTOR\n\nclass Scaled(SpreadPooling):\n"
+        "    def pool(self, x, mask):\n        return FACTOR * super().pool(x, mask)\n"
+    )
+    plugin("FACTOR = 10", "spread_helper.py")
+    cell = cell_of("spread", plugin(text))
+    assert (
+        float(cell.method().layer_class()(**cell.options)(np.array([[[1.0], [5.0]]]))[0, 0]) == 50
+    )
+    plugin("FACTOR = 11", "spread_helper.py")
+    assert cell_of("spread", cell.plugin).key != cell.key
+
+
+PENALISED = """
+from keras import constraints, ops, regularizers
+from poolbench.pooling import Pooling, masked_max
+
+class Penalised(Pooling):
+    def build(self, shape):
+        self.a = self.add_weight(shape[-1:], "ones", regularizer=regularizers.L2(0.3))
+        self.b = self.add_weight(shape[-1:], "ones", constraint=constraints.MaxNorm(0.1))
+
+    def pool(self, x, mask):
+        self.add_loss(ops.sum(self.a * self.b))
+        return (self.a + self.b) * masked_max(x, mask)
+"""
+
+
+@pytest.mark.parametrize("engine_class", [LookupEngine, DenseEngine])
+def test_penalties_and_constraints_act_as_they_do_in_keras(plugin, engine_class):
+    data, rows = small_dataset(), np.arange(96)
+    cell = cell_of("penalised", plugin(PENALISED, "penalised.py")).model_copy(update={"kernels": 4})
+    model, training = build(cell, 2, 40), cell.training.model_copy(update={"epochs": 1})
+    engine = engine_class(model, data.sequences)
+    (done,) = fit(engine, [parameters_of(model)], data.labels, rows, rows, training)
+    model.compile(keras.optimizers.Adam(0.01), "binary_crossentropy", run_eagerly=True)
+    for batch in epoch_batches(rows, data.labels, training, 0).rows:
+        model.train_on_batch(data.sequences.one_hot(batch), data.labels[batch])
+    np.testing.assert_allclose(done.best.weights, parameters_of(model).weights, atol=2e-4)

@@ -41,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         "methods",
         nargs="*",
         metavar="FILE",
-        help="a plug-in, or a built-in's name; default: all built-ins",
+        help="a plug-in, or a method's name; default: all",
     )
     command.set_defaults(run=_check)
 
@@ -63,7 +63,8 @@ def _list(arguments: argparse.Namespace) -> None:
 
 
 def _check(arguments: argparse.Namespace) -> None:
-    known = methods(text for text in arguments.methods if Path(text).suffix)
+    files = [text for text in arguments.methods if Path(text).suffix]
+    known = methods(files or configured_plugins())
     names = [Path(text).stem.lower() for text in arguments.methods] or list(known)
     for name in names:
         if name not in known:

@@ -33,7 +33,12 @@ class PoolingEntry(Section):
     def options(self, model: str) -> dict[str, Any]:
         published = MODELS[model]
         defaults = self.model_dump(exclude={"name", "label"}) | {"window": published.window}
-        return defaults | published.pooling_options.get(self.name, {}) | self.given
+        # A plug-in that extends a built-in method is compared with it on equal terms.
+        built_in = self.method.extends or self.method
+        for key, value in published.pooling_options.get(built_in.name, {}).items():
+            if key in defaults and defaults[key] == built_in.options[key][1]:
+                defaults[key] = value
+        return defaults | self.given
 
 
 def pooling_entry(given: Any, info: ValidationInfo) -> PoolingEntry:
@@ -54,7 +59,7 @@ def _entry_class(method: Method) -> type[PoolingEntry]:
     try:
         entry = pydantic.create_model(method.name, __base__=PoolingEntry, **fields)
         entry.model_rebuild(_types_namespace=_TYPES)
-    except (NameError, TypeError, RuntimeError) as error:
+    except (NameError, SyntaxError, TypeError, RuntimeError) as error:
         raise InputError(
             f"{method.plugin}: annotate options with built-in types, or those of typing or "
             f"pydantic ({str(error).splitlines()[0]})."

@@ -87,7 +87,7 @@ def columns(
 def _header(
     path: Path, remaining: Iterator[tuple[int, str]], required: Names
 ) -> tuple[str, str | None, list[str]]:
-    missing = list(required)
+    missing, line = list(required), ""
     for _, line in islice(remaining, LINES_ABOVE_A_HEADER):
         separator = max("\t,;|", key=line.count) if set(line) & set("\t,;|") else None
         names = list(map(plain, line.split(separator)))
@@ -97,6 +97,8 @@ def _header(
                 names = list(map(plain, _fields(line, separator, 0, ())))
             return line, separator, names
         missing = min(missing, absent, key=len)
+    if not line:
+        raise InputError(f"{path} is empty.")
     wanted = " and ".join(required[key][0] for key in required)
     raise MissingColumns(f"{path} has no header line with the columns {wanted}.", missing)
 

@@ -1,4 +1,4 @@
-from poolbench.pooling.base import Pooling, Reduction, Tensor
+from poolbench.pooling.base import Pooling, Reduction, Tensor, masked_mean
 
 
 class AveragePooling(Pooling):
@@ -10,4 +10,4 @@ class AveragePooling(Pooling):
     starts_with = Reduction("mean")
 
     def pool(self, x: Tensor, mask: Tensor) -> Tensor:
-        return x[:, 0]
+        return masked_mean(x, mask)

@@ -82,6 +82,9 @@ class Pooling(keras.layers.Layer):
         # Under its file's name, so that an edited copy of a method cannot pass for the original.
         stem = cls.__module__.rpartition(".")[2].lower()
         keras.saving.register_keras_serializable(f"poolbench.{stem}")(cls)
+        # A method that rewrites its parent's `pool` needs the positions, not one reduced value.
+        if "pool" in vars(cls) and "starts_with" not in vars(cls):
+            cls.starts_with = None
 
     def __init__(self, window: int | None = None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
@@ -132,5 +135,5 @@ class Pooling(keras.layers.Layer):
             return x, mask
         kind, size = self.starts_with
         x, mask = (_runs(x, size), _runs(mask, size)) if size else (x[:, None], mask[:, None])
-        reduce = masked_max if kind == "max" else masked_mean
-        return reduce(x, mask, axis=2), ops.any(mask, axis=2)
+        reduced = masked_max if kind == "max" else masked_mean
+        return reduced(x, mask, axis=2), ops.any(mask, axis=2)

@@ -1,6 +1,6 @@
 from keras import ops
 
-from poolbench.pooling.base import Pooling, Reduction, Tensor
+from poolbench.pooling.base import Pooling, Reduction, Tensor, masked_max
 
 
 class HSPPooling(Pooling):
@@ -15,4 +15,4 @@ class HSPPooling(Pooling):
     fewest_channels = 4
 
     def pool(self, x: Tensor, mask: Tensor) -> Tensor:
-        return ops.mean(ops.reshape(x[:, 0, :4], (-1, 2, 2)), axis=2)
+        return ops.mean(ops.reshape(masked_max(x, mask)[:, :4], (-1, 2, 2)), axis=2)

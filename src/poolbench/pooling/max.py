@@ -1,4 +1,4 @@
-from poolbench.pooling.base import Pooling, Reduction, Tensor
+from poolbench.pooling.base import Pooling, Reduction, Tensor, masked_max
 
 
 class MaxPooling(Pooling):
@@ -10,4 +10,4 @@ class MaxPooling(Pooling):
     starts_with = Reduction("max")
 
     def pool(self, x: Tensor, mask: Tensor) -> Tensor:
-        return x[:, 0]
+        return masked_max(x, mask)

@@ -30,9 +30,10 @@ class Method:
     summary: str  # the first paragraph of its docstring
     options: Options = field(compare=False)
     fewest_channels: int
-    source: bytes = field(repr=False)
+    sources: dict[str, bytes] = field(repr=False, compare=False)  # by file name
     source_hash: str
     plugin: Path | None
+    extends: "Method | None"  # the built-in method that a plug-in subclasses
 
     @cache  # noqa: B019
     def module(self) -> ModuleType:
@@ -41,7 +42,8 @@ class Method:
         # The text that was hashed is the text that runs: no later edit, and no stale bytecode.
         module = ModuleType(f"poolbench_plugins.{self.name}")
         module.__file__, sys.modules[module.__name__] = str(self.plugin), module
-        exec(compile(self.source, self.plugin, "exec"), vars(module))
+        sys.path.append(str(self.plugin.parent.resolve()))
+        exec(compile(self.sources[self.plugin.name], self.plugin, "exec"), vars(module))
         return module
 
     def layer_class(self) -> Any:
@@ -67,9 +69,9 @@ def read_plugin(path: Path) -> Method:
     try:
         method = _read(path, {m.class_name: m for m in _built_in().values()}, plugin=path)
     except SyntaxError as error:
-        raise InputError(f"{path}, line {error.lineno}: {error.msg}.") from None
+        raise InputError(f"{error.filename}, line {error.lineno}: {error.msg}.") from None
     if method is None:
-        raise InputError(f"{path} defines no subclass of Pooling. See docs/pooling.md.")
+        raise InputError(f"{path} defines no subclass of poolbench.pooling.Pooling.")
     return method
 
 
@@ -79,36 +81,52 @@ def _built_in() -> dict[str, Method]:
     return {method.name: method for method in found if method}
 
 
-def _read(path: Path, parents: Mapping[str, Method], plugin: Path | None) -> Method | None:
-    source = path.read_bytes()
-    layers = [
-        (node, parents.get(name))
-        for node in ast.parse(source, path).body
-        if isinstance(node, ast.ClassDef)
-        for base in node.bases
-        if (name := ast.unparse(base).rpartition(".")[2]) == "Pooling" or name in parents
-    ]
-    if not layers:
-        return None
-    if len(layers) > 1:
-        raise InputError(f"{path} defines {len(layers)} pooling layers. Give each its own file.")
-    ((layer, parent),) = layers
-    constants = {
-        ast.unparse(node.targets[0]): node.value.value
-        for node in layer.body
-        if isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant)
-    }
-    fewest: Any = constants.get("fewest_channels", parent.fewest_channels if parent else 1)
-    return Method(
-        name=path.stem.lower(),
-        class_name=layer.name,
-        summary=" ".join((ast.get_docstring(layer) or "").split("\n\n")[0].split()),
-        options=_options(path, layer, parent.options if parent else {}),
-        fewest_channels=fewest,
-        source=source,
-        source_hash=digest(source, *([parent.source] if parent else [])),
-        plugin=plugin,
-    )
+def _read(path: Path, built_in: Mapping[str, Method], plugin: Path | None) -> Method | None:
+    """The file's pooling layer. Any others in it must be its own base classes."""
+    sources = _with_imports(path, {}) if plugin else {path.name: path.read_bytes()}
+    classes = dict(built_in)
+    leaves: dict[str, Method] = {}
+    for node in ast.parse(sources[path.name], path).body:
+        if not isinstance(node, ast.ClassDef):
+            continue
+        bases = [ast.unparse(base).rpartition(".")[2] for base in node.bases]
+        parent = next((classes[base] for base in bases if base in classes), None)
+        if parent or "Pooling" in bases:
+            leaves.pop(parent.class_name if parent else "", None)
+            leaves[node.name] = classes[node.name] = Method(
+                name=path.stem.lower(),
+                class_name=node.name,
+                summary=" ".join((ast.get_docstring(node) or "").split("\n\n")[0].split()),
+                options=_options(path, node, parent.options if parent else {}),
+                fewest_channels=_fewest_channels(node, parent.fewest_channels if parent else 1),
+                sources=sources,
+                source_hash=digest(*sources.values(), *(parent.sources.values() if parent else [])),
+                plugin=plugin,
+                extends=parent and (parent.extends if parent.plugin else parent),
+            )
+    if len(leaves) > 1:
+        raise InputError(f"{path} defines {len(leaves)} pooling layers. Give each its own file.")
+    return next(iter(leaves.values()), None)
+
+
+def _with_imports(path: Path, found: dict[str, bytes]) -> dict[str, bytes]:
+    """Adds a file's text, and that of the files beside it that it imports."""
+    found[path.name] = path.read_bytes()
+    for node in ast.walk(ast.parse(found[path.name], path)):
+        match node:
+            case ast.alias(name) | ast.ImportFrom(str(name)):
+                other = path.with_name(f"{name}.py")
+                if other.name not in found and other.is_file():
+                    _with_imports(other, found)
+    return found
+
+
+def _fewest_channels(layer: ast.ClassDef, inherited: int) -> int:
+    for node in layer.body:
+        match node:
+            case ast.Assign([ast.Name("fewest_channels")], ast.Constant(int(count))):
+                return count
+    return inherited
 
 
 def _options(path: Path, layer: ast.ClassDef, inherited: Options) -> Options:
@@ -124,7 +142,13 @@ def _options(path: Path, layer: ast.ClassDef, inherited: Options) -> Options:
         )
     positional = node.args.args[1:]
     defaults = [None] * (len(positional) - len(node.args.defaults)) + node.args.defaults
-    options = {}
+    # A parent's options pass through **kwargs, except those that this class sets itself.
+    calls = [
+        c for c in ast.walk(node) if isinstance(c, ast.Call) and "__init__" in ast.unparse(c.func)
+    ]
+    fixed = {keyword.arg for call in calls for keyword in call.keywords}
+    fixed |= {name for call in calls for name in list(inherited)[: len(call.args)]}
+    options = {name: option for name, option in inherited.items() if name not in fixed}
     for argument, written in zip(
         positional + node.args.kwonlyargs, defaults + node.args.kw_defaults, strict=True
     ):

@@ -29,7 +29,7 @@ class CellTrainer:
 
     def _train(self, cell: Cell) -> Trained:
         data = self._data
-        source = cell.method().source
+        sources = cell.method().sources
         model = build(cell, len(data.classes), data.length)
         shape = cell.model_copy(update={"seed": 0}).key
         if shape not in self._engines:
@@ -61,4 +61,4 @@ class CellTrainer:
             "device": self._device,
         }
         history = pd.DataFrame(done.history).assign(**data.warning)
-        return Trained(model, history, predictions, result, source)
+        return Trained(model, history, predictions, result, sources)

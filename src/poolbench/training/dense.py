@@ -58,6 +58,8 @@ class DenseEngine:
             unflatten(weights, self._network.trainable), extras, x, labels, shares
         )
         weights, mean, variance = adam(weights, mean, variance, flatten(gradients), step_size)
+        if self._network.has_constraints:
+            weights = self._network.constrained(weights)
         return State(Parameters(weights, extras), mean, variance), loss, logits
 
     def _logits(self, parameters: Parameters, x: Tensor) -> Tensor:

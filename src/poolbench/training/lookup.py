@@ -88,6 +88,8 @@ class LookupEngine:
             d_kernel, d_bias = pullback(upstream)
             gradient = np.concatenate([d_kernel.ravel(), d_bias, d_head])
             adam_in_place(weights, mean, variance, gradient, step_size)
+            if self._head.has_constraints:
+                weights[self._head_start :] = self._head.constrained(weights[self._head_start :])
             reports.append(report.copy())
         losses, logits = np.split(np.array(reports), [1], axis=1)
         state = State(Parameters(weights, extras), mean, variance)

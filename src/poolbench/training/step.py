@@ -98,12 +98,12 @@ class Pure(NamedTuple):
 
     def __call__(
         self, weights: list[Tensor], extras: Sequence[Tensor], inputs: Any, training: bool = False
-    ) -> tuple[Tensor, list[Tensor]]:
-        """Logits, and the extras after the call."""
+    ) -> tuple[Tensor, list[Tensor], list[Tensor]]:
+        """Logits, the extras after the call, and the losses that layers added."""
         mapping = list(zip(self.trainable + self.extras, [*weights, *extras], strict=True))
-        with keras.StatelessScope(state_mapping=mapping) as scope:
+        with keras.StatelessScope(state_mapping=mapping, collect_losses=True) as scope:
             logits = self.forward(inputs, training)
-        return logits, [scope.get_current_value(variable) for variable in self.extras]
+        return logits, [scope.get_current_value(variable) for variable in self.extras], scope.losses
 
     def loss(
         self,
@@ -113,5 +113,16 @@ class Pure(NamedTuple):
         labels: Tensor,
         shares: Tensor,
     ) -> tuple[Tensor, tuple[Tensor, list[Tensor]]]:
-        logits, extras = self(weights, extras, inputs, training=True)
-        return ops.sum(cross_entropy(logits, labels) * shares), (logits, extras)
+        logits, extras, added = self(weights, extras, inputs, training=True)
+        pairs = zip(self.trainable, weights, strict=True)
+        penalties = [v.regularizer(weight) for v, weight in pairs if v.regularizer]
+        loss = ops.sum(cross_entropy(logits, labels) * shares)
+        return sum(map(ops.sum, added + penalties), loss), (logits, extras)
+
+    @property
+    def has_constraints(self) -> bool:
+        return any(variable.constraint for variable in self.trainable)
+
+    def constrained(self, flat: Tensor) -> Tensor:
+        pairs = zip(self.trainable, unflatten(flat, self.trainable), strict=True)
+        return flatten([v.constraint(weight) if v.constraint else weight for v, weight in pairs])

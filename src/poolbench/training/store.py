@@ -29,7 +29,7 @@ class Trained(NamedTuple):
     history: "pd.DataFrame"
     predictions: "pd.DataFrame"
     result: dict[str, Any]
-    pooling_source: bytes
+    pooling_sources: dict[str, bytes]
 
 
 def find(folder: Path) -> dict[str, Any] | None:
@@ -67,7 +67,8 @@ def save(folder: Path, cell: Cell, data: "Dataset", trained: Trained) -> dict[st
         settings["align_to"] = data.align_to
         write_json(draft / "settings.json", settings | cell.model_dump(mode="json"))
         if cell.plugin:  # the model needs this version of it, and the user's file may change
-            (draft / cell.plugin.name).write_bytes(trained.pooling_source)
+            for name, source in trained.pooling_sources.items():
+                (draft / name).write_bytes(source)
         write_table(draft / "history.tsv", trained.history)
         write_table(draft / "predictions.tsv", trained.predictions)
         write_json(draft / "result.json", trained.result)
