@@ -20,6 +20,11 @@ SETTINGS = {
     "torch": [{"onednn": onednn} for onednn in (False, True)],
 }
 RECORDS = {101: 20_000, 1000: 6000}  # a usual ChIP-seq set, and the paper's simulated ones
+POOLING = {
+    "motif_cnn": ["max", "expectation", "average"],
+    "barcode_cnn": ["max", "hsp", "max_average"],
+}
+LENGTHS = {"motif_cnn": list(RECORDS), "barcode_cnn": [655]}
 TRIAL_BASES = 200_000
 
 
@@ -43,9 +48,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cores", type=int, default=1)
     parser.add_argument("--epochs", type=int, default=12, help="patience 10 stops at 11 or later")
-    parser.add_argument("--kernels", type=int, default=128)
-    parser.add_argument("--lengths", type=int, nargs="+", default=list(RECORDS))
-    parser.add_argument("--pooling", nargs="+", default=["max", "expectation", "average"])
+    parser.add_argument("--kernels", type=int)
+    parser.add_argument("--model", choices=POOLING, default="motif_cnn")
+    parser.add_argument("--lengths", type=int, nargs="+")
+    parser.add_argument("--pooling", nargs="+", help="any that networks.py has")
     arguments = parser.parse_args()
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: arguments.cores])
 
@@ -53,9 +59,11 @@ def main() -> None:
         "| Length | Pooling | poolbench, s | Keras, s | PyTorch, s | Speed-up | Last epoch alone |"
     )
     print("|---|---|---|---|---|---|---|")
-    details = []
-    for length, pooling in product(arguments.lengths, arguments.pooling):
-        task = {"length": length, "pooling": pooling, "kernels": arguments.kernels}
+    details, model = [], arguments.model
+    for length, pooling in product(
+        arguments.lengths or LENGTHS[model], arguments.pooling or POOLING[model]
+    ):
+        task = {"model": model, "length": length, "pooling": pooling, "kernels": arguments.kernels}
         chosen = {name: best_settings(name, task) for name in SETTINGS}
         task |= {"records": RECORDS.get(length, 6000), "epochs": arguments.epochs}
         measure("poolbench", **task | {"records": 100, "epochs": 1})  # fills Numba's disk cache

@@ -248,3 +248,9 @@ def test_penalties_and_constraints_act_as_they_do_in_keras(plugin, engine_class)
     for batch in epoch_batches(rows, data.labels, training, 0).rows:
         model.train_on_batch(data.sequences.one_hot(batch), data.labels[batch])
     np.testing.assert_allclose(done.best.weights, parameters_of(model).weights, atol=2e-4)
+
+
+def test_an_option_that_cannot_be_part_of_a_file_name_needs_a_label(plugin):
+    path = plugin(EXAMPLE.replace("weight: float = 1.0", "weight='a'"))
+    with pytest.raises(InputError, match="a `label`"):
+        cell_of(["spread", {"name": "spread", "weight": "../b"}], path)

@@ -38,7 +38,7 @@ def runs_table(runs: Runs, metric: str) -> pd.DataFrame:
     options = [run.get("options", {}) for run in runs]
     settings = pd.DataFrame(options, dtype=object)
     varying = [name for name in settings if len({repr(o[name]) for o in options if name in o}) > 1]
-    return table.join(settings[varying], rsuffix="_option")
+    return table.join(settings[varying].rename(columns={c: f"{c}_option" for c in table}))
 
 
 def summary_table(runs: pd.DataFrame, metric: str, reference: str) -> pd.DataFrame:

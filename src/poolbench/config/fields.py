@@ -63,7 +63,7 @@ def _distinct(values: list[Any]) -> list[Any]:
     return values
 
 
-def _name(text: str) -> str:
+def checked_name(text: str) -> str:
     text = unicodedata.normalize("NFC", text)  # macOS spells accents as two characters
     if not re.fullmatch(r"\w[\w .,=+()-]{0,119}", text):
         raise InputError(
@@ -85,6 +85,6 @@ _LISTED = BeforeValidator(lambda value: value if isinstance(value, list) else [v
 AnyNumber = Annotated[list[T], _LISTED]
 OneOrMore = Annotated[list[T], Field(min_length=1), _LISTED]
 Distinct = AfterValidator(_distinct)
-Name = Annotated[str, AfterValidator(_name)]
+Name = Annotated[str, AfterValidator(checked_name)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 File = Annotated[Path, AfterValidator(_file)]

@@ -22,6 +22,7 @@ from poolbench.config.fields import (
     OneOrMore,
     Section,
     Seed,
+    checked_name,
     lower,
     named,
     require_distinct,
@@ -124,6 +125,11 @@ class Experiment(Section):
     @model_validator(mode="after")
     def _check_labels(self) -> Self:
         require_distinct(self.labels)
+        for label in self.labels:  # those made from a plug-in's options can hold any text
+            try:
+                checked_name(label)
+            except InputError:
+                raise InputError(f"give the pooling entry {label!r} a `label`.") from None
         if self.reference is not None and lower(self.reference) not in map(lower, self.labels):
             raise unknown("reference", self.reference, self.labels)
         return self
