@@ -312,3 +312,10 @@ def test_a_stray_quote_in_a_short_row_swallows_no_record(read):
     header, first, second, *rest = CLEAN.splitlines()
     rows = [header + "\tsite\tdepth\tx", first + '\t"Old mill', second + '\t\t5"\t', *rest]
     assert read("\n".join(rows)).dataset.fingerprint() == read().dataset.fingerprint()
+
+
+def test_records_of_one_process_id_share_a_split_but_another_id_joins_nothing(read):
+    text = bold_text([(f"P{n // 2}", name, dna) for n, (_, name, dna) in enumerate(RECORDS)])
+    splits = read(text).splits
+    assert splits.groupby("id")["split"].nunique().max() == 1
+    assert read(text.replace("processid", "id")).audit["largest_group"] == 1

@@ -37,6 +37,7 @@ _REQUIRED = {
 }
 _OPTIONAL = {
     "id": ["processid", "id"],
+    "specimen": ["processid"],
     "marker": ["marker_code", "marker"],
     "genus": ["genus", "genus_name"],
 }
@@ -67,8 +68,6 @@ def read_bold(source: Bold) -> Records:
         table = drop(table, table["marker"] == "", notes, "no_marker")
     inosine = str.maketrans("Ii", "NN")  # from primers, and an unknown base like any other
     table = table.assign(sequence=table["sequence"].str.translate(inosine), label=_species(table))
-    if "id" in table:
-        table = table.assign(specimen=table["id"])
     return curate(table, source, notes)
 
 
@@ -125,6 +124,7 @@ def _bold_fasta(source: Bold) -> Iterator[Row]:
             )
         yield _from_header(header, sequence, fields, source) | {
             "id": fields["processid"],
+            "specimen": fields["processid"],
             "label": fields["species"],
             "marker": fields.get("marker", ""),
         }

@@ -20,13 +20,16 @@ def relations(
         "family": table["family"],
         "locus": _loci(table["id"]),
     }
-    ways |= {way: _numbered(table[way]) for way in ("specimen", "whole") if way in table}
+    if "whole" in table:
+        ways["whole"] = pd.factorize(table["whole"])[0]
     if framed:
         ways["copy"] = copies(table["codes"], table["label"])
     if "unaligned" in table:
         ways["shifted_copy"] = shifted_copies(table["unaligned"], table["label"])
+    if "specimen" in table:
+        ways["specimen"] = _numbered(table["specimen"])
     if group_by:
-        ways["group"] = _numbered(_group(table, group_by).str.strip().str.casefold())
+        ways["group"] = _numbered(_group(table, group_by))
     return pd.DataFrame(ways)
 
 
@@ -71,6 +74,7 @@ def _group(table: pd.DataFrame, column: str) -> pd.Series:
 
 def _numbered(values: pd.Series) -> np.ndarray:
     """Records with no value stand alone."""
+    values = values.str.strip().str.casefold()
     numbers = pd.factorize(values.mask(values.isin(EMPTY)))[0]
     return np.where(numbers < 0, len(values) + np.arange(len(values)), numbers)
 

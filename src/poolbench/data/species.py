@@ -10,7 +10,7 @@ import pandas as pd
 from poolbench.config.datasets import BARCODE_LENGTH, Bold, Fasta
 from poolbench.data.frame import Framed, frame, known_bases, share_aligned, without_gaps
 from poolbench.data.records import Records
-from poolbench.data.sequences import either_strand, encode
+from poolbench.data.sequences import BLANK, either_strand, encode
 from poolbench.errors import InputError
 
 # All capitals count only before a full stop, so that a class named after the factor SP1 stays.
@@ -33,7 +33,7 @@ def curate(table: pd.DataFrame, source: Bold | Fasta, notes: dict[str, Any]) -> 
     table = table.assign(id=ids, label=_one_spelling(table["label"]))
     table = drop(table, table["label"].str.casefold().isin(_NO_NAME), notes, "unnamed")
     if source.uncertain_names == "drop":
-        unsure = table["label"].str.contains(_UNCERTAIN)
+        unsure = table["label"].map(_UNCERTAIN.search).astype(bool)
         notes["uncertain_names"] = sorted(set(table["label"][unsure]))
         table = drop(table, unsure, notes, "uncertain_name")
 
@@ -53,7 +53,11 @@ def curate(table: pd.DataFrame, source: Bold | Fasta, notes: dict[str, Any]) -> 
 
     classes = sorted(set(table["label"]))
     if len(classes) < 2:
-        losses = [f"{n} {key[8:]}" for key, n in notes.items() if key.startswith("dropped") and n]
+        losses = [
+            f"{n} {key.removeprefix('dropped_')}"
+            for key, n in notes.items()
+            if key.startswith("dropped") and n
+        ]
         raise InputError(
             f"{source.file} leaves {len(classes)} classes, and two are needed. Of "
             f"{notes['read']} records, these were dropped: {', '.join(losses) or 'none'}."
@@ -118,5 +122,7 @@ def _changes(table: pd.DataFrame, length: int | None, target: str | None) -> dic
     if length:
         counts["bases_cut"] = table["bases_cut"].sum()
         counts["records_cut"] = np.count_nonzero(table["bases_cut"])
-        counts["records_padded"] = sum(len(c.strip(b"\4")) < length for c in table["codes"])
+        counts["records_padded"] = sum(
+            len(c.strip(bytes([BLANK]))) < length for c in table["codes"]
+        )
     return {name: int(count) for name, count in counts.items()}
