@@ -43,7 +43,7 @@ class Task:
         (bundle,) = bundles(Experiment(name="timed", datasets="timed", **settings)).values()
         self.cell = bundle.cells[0]
         if self.model == "barcode_cnn":
-            source = SimulatedBarcodes(species=self.records // 50, length=self.length)
+            source = SimulatedBarcodes(species=max(self.records // 50, 3), length=self.length)
             self.data, _ = balance(prepare(source).dataset, Balance(name="smote"))
         else:
             source = Simulated(motifs="long", length=self.length, records=self.records)
