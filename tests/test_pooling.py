@@ -62,7 +62,7 @@ WINDOW = np.array([[1, 8, 0, 2, 9], [6, 2, 4, 0, 9], [3, 0, 2, 0, 9], [2, 2, 2, 
     [
         (pooling.HSPPooling(), [7, 5]),
         (pooling.HSPPositionalPooling(), [4.5, 5, 3, 4, 9]),
-        (pooling.HMaxPooling(), [4, 4, 2, 3, 9]),
+        (pooling.HMaxPooling(), [4, 4, 3, 3, 9]),
         (pooling.ExpectationPooling(m=0, above_mean=True), [6, 8, 4, 6, 9]),
         (pooling.AutoPooling(), [3, 3, 2, 2, 9]),
         (pooling.GatedPooling(), [4.5, 5.5, 3, 4, 9]),
