@@ -7,8 +7,9 @@ from poolbench.config.datasets import SimulatedBarcodes
 from poolbench.data.records import Records
 
 SPECIES_PER_GENUS = 4
-# The share of positions that are drawn anew at each step down the tree.
-GENUS, SPECIES, HAPLOTYPE = 0.25, 0.08, 0.03
+# The share of positions that are drawn anew at each step down the tree. Sister species are closer
+# than real ones, as otherwise every method would be perfect.
+GENUS, SPECIES, HAPLOTYPE = 0.25, 0.015, 0.04
 
 
 def simulate_barcodes(source: SimulatedBarcodes) -> Records:
