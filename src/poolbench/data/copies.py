@@ -15,6 +15,12 @@ _FEWEST_ALIKE = 0.02  # under this share, a class is of unrelated DNA and not wo
 _BLOCK = 512
 
 
+def chains(left: np.ndarray, right: np.ndarray, count: int) -> np.ndarray:
+    """Numbers the sets of `count` items that links from `left` to `right` connect."""
+    links = coo_array((np.ones(len(left), bool), (left, right)), shape=(count, count))
+    return connected_components(links, directed=False)[1]
+
+
 def copies(codes: pd.Series, labels: pd.Series) -> np.ndarray:
     """Numbers the chains of records of a class that agree at every position that both know."""
     numbers, count = np.zeros(len(codes), int), 0
@@ -23,10 +29,11 @@ def copies(codes: pd.Series, labels: pd.Series) -> np.ndarray:
         length = max(map(len, distinct))
         padded = b"".join(record.ljust(length, bytes([BLANK])) for record in distinct)
         bases = np.frombuffer(padded, np.uint8).reshape(-1, length)
-        ends = np.hstack([pairs for part in _parts(bases) for pairs in _agreeing(bases, part)])
-        links = coo_array((np.ones(ends.shape[1], bool), ends), shape=(len(bases), len(bases)))
-        chains, chain = connected_components(links, directed=False)
-        numbers[rows], count = count + chain[which], count + chains
+        one, other = np.hstack(
+            [pairs for part in _parts(bases) for pairs in _agreeing(bases, part)]
+        )
+        chain = chains(one, other, len(bases))
+        numbers[rows], count = count + chain[which], count + chain.max() + 1
     return numbers
 
 

@@ -6,6 +6,8 @@ import pandas as pd
 
 from poolbench.config.datasets import Split
 
+CHROMOSOME_COLUMNS = ["chromosome", "chrom", "chr"]
+
 
 class Records(NamedTuple):
     """A row per record, with the columns
@@ -30,5 +32,5 @@ class Records(NamedTuple):
 
 def split_columns(split: Split) -> dict[str, list[str]]:
     """The columns that a reader should pass on if its source has them."""
-    chromosome = {"chromosome": ["chromosome", "chrom", "chr"]}
+    chromosome = {"chromosome": CHROMOSOME_COLUMNS}
     return chromosome | ({"group": [split.group_by]} if split.group_by else {})

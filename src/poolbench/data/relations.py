@@ -2,10 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
-from poolbench.data.copies import copies, shifted_copies
+from poolbench.data.copies import chains, copies, shifted_copies
+from poolbench.data.records import CHROMOSOME_COLUMNS
 from poolbench.data.sequences import either_strand
 from poolbench.data.text import EMPTY, plain
 from poolbench.errors import InputError
@@ -39,9 +38,7 @@ def groups(related: pd.DataFrame) -> np.ndarray:
     firsts = [
         pd.Series(rows).groupby(related[way].to_numpy()).transform("first") for way in related
     ]
-    ends = np.tile(rows, len(firsts)), np.concatenate(firsts)
-    links = coo_array((np.ones(len(ends[0]), bool), ends), shape=(len(rows), len(rows)))
-    return connected_components(links, directed=False)[1]
+    return chains(np.tile(rows, len(firsts)), np.concatenate(firsts), len(rows))
 
 
 def chromosomes(table: pd.DataFrame) -> pd.Series:
@@ -60,7 +57,7 @@ def chromosome_name(text: str) -> str:
 def _group(table: pd.DataFrame, column: str) -> pd.Series:
     if "group" in table:
         values = table["group"].fillna("")
-    elif plain(column) in {"chromosome", "chrom", "chr"}:
+    elif plain(column) in CHROMOSOME_COLUMNS:
         values = chromosomes(table)
     else:
         values = table["id"] if plain(column) == "id" else pd.Series("", table.index)

@@ -59,12 +59,12 @@ def save(folder: Path, cell: Cell, data: "Dataset", trained: Trained) -> dict[st
         draft = Path(scratch, "cell")
         draft.mkdir()
         trained.model.save(draft / MODEL)
-        settings: dict[str, Any] = {
+        settings = {
             "store_format": FORMAT,
             "classes": data.classes,
             "length": data.length,
+            "align_to": data.align_to,
         }
-        settings["align_to"] = data.align_to
         write_json(draft / "settings.json", settings | cell.model_dump(mode="json"))
         if cell.plugin:  # the model needs this version of it, and the user's file may change
             for name, source in trained.pooling_sources.items():
