@@ -36,16 +36,30 @@ CASES = [
 ]
 
 
+BOTH = {"strands": "both"}
+VARIANTS = [
+    (LookupEngine, "max", "relu", 6, 5, 31, 2, BOTH),
+    (LookupEngine, "average", "leaky_relu", 7, 17, 31, 3, BOTH),
+    (LookupEngine, EXPECTATION, "exponential", 8, 16, 101, 2, BOTH),
+    (LookupEngine, "hmax", "leaky_relu", 5, 4, 31, 2, BOTH),
+    (DenseEngine, EXPECTATION, "relu", 5, 4, 31, 2, BOTH),
+    (LookupEngine, EXPECTATION, "relu", 5, 4, 31, 2, {"hidden": 7, "l1": 0.01}),
+]
+
+
 @pytest.mark.parametrize(
-    "engine_class, pooling, activation, width, kernels, longest, classes", CASES
+    "engine_class, pooling, activation, width, kernels, longest, classes, settings",
+    [(*case, {}) for case in CASES] + VARIANTS,
 )
 def test_outputs_gradients_and_weights_equal_stock_keras(
-    engine_class, pooling, activation, width, kernels, longest, classes
+    engine_class, pooling, activation, width, kernels, longest, classes, settings
 ):
     rng = np.random.default_rng(width)
     texts, labels = ragged_dna(rng, 22, longest), rng.integers(classes, size=22)
     x = plain_one_hot(texts, longest + 7)  # more padding than the engine sees
-    cell = make_cell(pooling, activation=activation, kernel_length=width, kernels=kernels)
+    cell = make_cell(
+        pooling, activation=activation, kernel_length=width, kernels=kernels, **settings
+    )
     model = build(cell, classes, longest + 7)
     conv = model.get_layer("scan")
     assert type(conv) is keras.layers.Conv1D
@@ -55,7 +69,7 @@ def test_outputs_gradients_and_weights_equal_stock_keras(
     model.compile(keras.optimizers.Adam(0.01), loss, run_eagerly=True)
 
     engine, start = engine_class(model, as_sequences(texts)), stack([parameters_of(model)])
-    state = State(start, np.zeros_like(start.weights), np.zeros_like(start.weights))
+    state = State.at_start(start)
     logits = predict(engine, start, np.arange(22))[0]
     np.testing.assert_allclose(probabilities(logits), model(x), atol=1e-5)
 

@@ -42,7 +42,7 @@ def test_values_and_gradients_equal_conv1d(seed, kind):
     expected_gradients = tape.gradient(expected, conv.trainable_weights, tf.constant(upstream))
 
     data = as_sequences(texts)
-    bases = scan.gather(data.bases, data.offsets[:-1], data.lengths, longest, width)
+    bases = scan.gather(data.bases, data.offsets[:-1], data.lengths, longest, width, 1)
     layer = bases, data.lengths, kernel, bias
     if kind == "max":
         values, where = scan.window_max(*layer, size, windows)

@@ -4,12 +4,12 @@ import pytest
 from poolbench.config.datasets import PRESETS, Simulated
 from poolbench.data.dataset import TRAIN
 from poolbench.data.prepare import prepare
-from poolbench.data.simulate import MOTIFS
+from poolbench.motifs.planted import BUILT_IN
 
 
 @pytest.mark.parametrize("name, bits", [("short", 10), ("long", 12)])
 def test_motifs_have_the_papers_information_content(name, bits):
-    assert (MOTIFS[name] * np.log2(4 * MOTIFS[name])).sum() == pytest.approx(bits, abs=0.1)
+    assert (BUILT_IN[name] * np.log2(4 * BUILT_IN[name])).sum() == pytest.approx(bits, abs=0.1)
 
 
 @pytest.mark.parametrize(

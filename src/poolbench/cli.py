@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from poolbench.config.load import CONFIG_FILE, configured_plugins
+from poolbench.config.datasets import ENCODE_FILES, ENCODE_FOLDER
+from poolbench.config.load import CONFIG_FILE, configured_mirrors, configured_plugins
 from poolbench.errors import InputError, unknown
 from poolbench.pooling.registry import methods
 from poolbench.project import init
@@ -45,6 +46,19 @@ def main(argv: Sequence[str] | None = None) -> None:
     )
     command.set_defaults(run=_check)
 
+    command = commands.add_parser("encode-names", help="list ENCODE's ChIP-seq sets in a file")
+    command.add_argument("source", choices=list(ENCODE_FILES), help="whose listing to read")
+    command.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        default=Path(ENCODE_FOLDER, "names.txt"),
+        metavar="FILE",
+        help="default: %(default)s",
+    )
+    command.add_argument("--mirror", metavar="URL", help=f"default: that of {CONFIG_FILE}")
+    command.set_defaults(run=_encode_names)
+
     arguments = parser.parse_args(argv)
     try:
         arguments.run(arguments)
@@ -60,6 +74,16 @@ def _init(arguments: argparse.Namespace) -> None:
 
 def _list(arguments: argparse.Namespace) -> None:
     print(*catalogue(methods(arguments.plugins or configured_plugins())), sep="\n")
+
+
+def _encode_names(arguments: argparse.Namespace) -> None:
+    from poolbench.data.encode import list_names
+
+    address = arguments.mirror or getattr(configured_mirrors(), arguments.source)
+    names = list_names(arguments.source, address)
+    arguments.output.parent.mkdir(parents=True, exist_ok=True)
+    arguments.output.write_text("\n".join(names) + "\n")
+    print(f"wrote {len(names)} names to {arguments.output}")
 
 
 def _check(arguments: argparse.Namespace) -> None:

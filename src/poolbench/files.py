@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import pandas as pd
 
+TEXT_COLUMNS = ["dataset", "pooling", "reference", "protocol", "planted", "class", "note"]
+
 
 def canonical(value: Any) -> str:
     """One spelling for equal settings, as Snakemake compares params by their text."""
@@ -50,5 +52,5 @@ def read_table(path: str | Path) -> "pd.DataFrame":
     """Read one of an experiment's tables, keeping names such as `NA` or `007` as they are."""
     import pandas as pd
 
-    names = dict.fromkeys(["dataset", "pooling", "protocol"], str)
+    names = dict.fromkeys(TEXT_COLUMNS, str)
     return pd.read_csv(path, sep="\t", dtype=names, keep_default_na=False, na_values=[""])

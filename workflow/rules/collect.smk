@@ -1,10 +1,12 @@
 rule collect:
     """Tabulate an experiment's runs."""
     input:
-        get_run_files,
+        runs=get_run_files,
+        recovery=get_recovery_files,
     output:
         runs="results/{experiment}/runs.tsv",
         summary="results/{experiment}/summary.tsv",
+        overall="results/{experiment}/overall.tsv",
         parameters="results/{experiment}/parameters.tsv",
         curves="results/{experiment}/curves.tsv",
     log:

@@ -1,8 +1,9 @@
+import json
 import sys
 from pathlib import Path
 
 from poolbench.config.cells import bundles
-from poolbench.config.load import CONFIG_FILE, check_yaml, load_settings
+from poolbench.config.load import CONFIG_FILE, check_yaml, load_published, load_settings
 from poolbench.errors import InputError
 from poolbench.files import canonical, source_hash, stamp
 from poolbench.project import WORKFLOW
@@ -13,6 +14,7 @@ try:
         check_yaml(Path(path))
     workflow.configfile(str(CONFIG_FILE))
     SETTINGS = load_settings(config, workflow.config_settings.overwrite_config)
+    PUBLISHED = load_published(SETTINGS)
 except InputError as error:
     sys.exit(str(error))
 
@@ -21,6 +23,7 @@ DATASETS = SETTINGS.used_datasets
 EXPERIMENTS = {experiment.name: experiment for experiment in SETTINGS.experiments}
 BUNDLES = {name: bundles(experiment) for name, experiment in EXPERIMENTS.items()}
 BALANCES = {each.balance.stem: each.balance for each in SETTINGS.experiments}
+MOST_LOGOS = 24  # data sets of an experiment; any other's are drawn when asked for by path
 monitor = Monitor()
 
 # Snakemake notices new settings only by its records in .snakemake. Should those be lost, this
@@ -38,6 +41,9 @@ wildcard_constraints:
     balance="[^/]+",
     baseline="[^/]+",
     taxon="[^/]+",
+    name="[^/]+",
+    group="[^/]+",
+    option="[^/]+",
 
 
 # Snakemake compares a rule's params as an unnamed set of strings, so related settings go as one.
@@ -74,9 +80,44 @@ def get_run_files(wildcards):
     ]
 
 
+def get_bundle_files(wildcards):
+    return expand(rules.train.output.runs, bundle=BUNDLES[wildcards.experiment], **wildcards)
+
+
+def get_jaspar(wildcards):
+    return rules.jaspar.output[0].format(group=EXPERIMENTS[wildcards.experiment].motifs.jaspar)
+
+
+def get_recovery_files(wildcards):
+    experiment = EXPERIMENTS[wildcards.experiment]
+    planted = [name for name in experiment.datasets if DATASETS[name].format == "simulated"]
+    names = {"experiment": experiment.name, "dataset": planted if experiment.motifs else []}
+    return expand(rules.motifs.output.recovery, **names)
+
+
 def get_comparison(wildcards):
     experiment = EXPERIMENTS[wildcards.experiment]
-    order = [experiment.datasets, experiment.labels]
     return canonical(
-        {"metric": experiment.metric, "reference": experiment.reference_label, "order": order}
+        {
+            "metric": experiment.metric,
+            "reference": experiment.reference_label,
+            "order": [experiment.datasets, experiment.labels],
+            "published": PUBLISHED[experiment.name],
+            "simulated": [n for n in experiment.datasets if "simulated" in DATASETS[n].format],
+        }
     )
+
+
+def get_sweep(wildcards):
+    return json.dumps(EXPERIMENTS[wildcards.experiment].sweeps[wildcards.option])
+
+
+def get_optional_outputs(wildcards):
+    for name, experiment in EXPERIMENTS.items():
+        yield from expand(rules.sweep.output, experiment=name, option=experiment.sweeps)
+        if len(experiment.datasets) > 1 and len(experiment.pooling) > 1:
+            yield from expand(rules.differences.output, experiment=name)
+        if experiment.motifs:
+            drawn = experiment.datasets[:MOST_LOGOS]
+            yield from expand(rules.motifs.output, experiment=name, dataset=experiment.datasets)
+            yield from expand(rules.logos.output, experiment=name, dataset=drawn)

@@ -1,3 +1,6 @@
+DRAWING = {"figures": SETTINGS.figures.model_dump_json(), "code": source_hash("figures")}
+
+
 rule figures:
     """Draw an experiment's scores and learning curves."""
     input:
@@ -13,7 +16,63 @@ rule figures:
     log:
         "logs/figures/{experiment}.log",
     params:
-        figures=SETTINGS.figures.model_dump_json(),
-        code=source_hash("figures"),
+        **DRAWING,
     script:
         "../scripts/figures.py"
+
+
+rule sweep:
+    """Draw the scores along one option of a pooling method."""
+    input:
+        runs=rules.collect.output.runs,
+        summary=rules.collect.output.summary,
+    output:
+        expand(
+            "results/{{experiment}}/figures/sweep_{{option}}_{plot}.{format}",
+            plot=["violin", "box"],
+            format=SETTINGS.figures.formats,
+        ),
+    log:
+        "logs/sweep/{experiment}/{option}.log",
+    params:
+        **DRAWING,
+        entries=get_sweep,
+    script:
+        "../scripts/sweep.py"
+
+
+rule differences:
+    """Draw each method's difference from the reference on each data set."""
+    input:
+        summary=rules.collect.output.summary,
+        overall=rules.collect.output.overall,
+    output:
+        expand(
+            "results/{{experiment}}/figures/differences.{format}", format=SETTINGS.figures.formats
+        ),
+    log:
+        "logs/differences/{experiment}.log",
+    params:
+        **DRAWING,
+    script:
+        "../scripts/differences.py"
+
+
+rule logos:
+    """Draw the motifs that each method learned from one data set."""
+    input:
+        **rules.motifs.output,
+        runs=rules.collect.output.runs,
+        summary=rules.collect.output.summary,
+    output:
+        expand(
+            "results/{{experiment}}/motifs/{{dataset}}/logos.{format}",
+            format=SETTINGS.figures.formats,
+        ),
+    log:
+        "logs/logos/{experiment}/{dataset}.log",
+    params:
+        **DRAWING,
+        definition=get_definition,
+    script:
+        "../scripts/logos.py"

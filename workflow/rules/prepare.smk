@@ -13,7 +13,7 @@ rule prepare:
     params:
         definition=get_definition,
         stamps=get_source_stamps,
-        code=source_hash("data"),
+        code=source_hash("data") + source_hash("motifs"),
     script:
         "../scripts/prepare.py"
 

@@ -1,6 +1,4 @@
-from pydantic import TypeAdapter
-
-from poolbench.config.datasets import Definition
+from poolbench.config.datasets import parse_definition
 from poolbench.data.prepare import prepare
 from poolbench.files import write_json, write_table
 from poolbench.terminal.journal import job, tell
@@ -8,7 +6,7 @@ from poolbench.terminal.notices import of_dataset
 
 name = snakemake.wildcards.dataset
 with job(snakemake.log[0], f"data set {name!r}"):
-    prepared = prepare(TypeAdapter(Definition).validate_json(snakemake.params.definition))
+    prepared = prepare(parse_definition(snakemake.params.definition))
     prepared.dataset.save(snakemake.output.data)
     write_table(snakemake.output.splits, prepared.splits)
     write_json(snakemake.output.audit, prepared.audit)

@@ -1,6 +1,6 @@
 """An experiment's tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
 import numpy as np
@@ -15,7 +15,7 @@ GROUP = ["dataset", "model", "pooling", "kernels"]
 CURVES = [
     prefix + name for name in ("loss", "accuracy", "auc_pr") for prefix in ("", "validation_")
 ]
-_RANGES = {"mcc": (-1, 1), "loss": (0, np.inf)}
+_RANGES = {"mcc": (-1, 1), "loss": (0, np.inf), "motif_recovery": (None, None)}
 
 Runs = Sequence[dict[str, Any]]
 
@@ -41,6 +41,20 @@ def runs_table(runs: Runs, metric: str) -> pd.DataFrame:
     return table.join(settings[varying].rename(columns={c: f"{c}_option" for c in table}))
 
 
+def with_recovery(runs: pd.DataFrame, recovery: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Adds `motif_recovery`: -log10 of the E-value of the planted motif that is matched worst."""
+    if not recovery:
+        return runs
+    model = ["dataset", "pooling", "kernels", "seed"]
+    worst = pd.concat(recovery).groupby(model)["e_value"].max().astype(float)
+    scores = -np.log10(worst).round(3)
+    return runs.assign(motif_recovery=scores.reindex(pd.MultiIndex.from_frame(runs[model])).array)
+
+
+def with_published(runs: pd.DataFrame, aucs: Mapping[str, float]) -> pd.DataFrame:
+    return runs.assign(published_auc=runs["dataset"].map(aucs)) if aucs else runs
+
+
 def summary_table(runs: pd.DataFrame, metric: str, reference: str) -> pd.DataFrame:
     """Means over seeds with 95% t intervals, and the paired difference from the reference."""
     pair = ["dataset", "kernels", "seed"]
@@ -52,7 +66,9 @@ def summary_table(runs: pd.DataFrame, metric: str, reference: str) -> pd.DataFra
     groups = runs.groupby([*GROUP, "protocol"], sort=False, dropna=False)
     summary = groups[PROBLEMS].sum().assign(metric=metric, reference=reference)
     summary.insert(0, "runs", groups.size())
-    for name in ["difference", *METRICS]:
+    if "published_auc" in runs:
+        summary["published_auc"] = groups["published_auc"].first()
+    for name in ["difference", *METRICS, *runs.columns.intersection(["motif_recovery"])]:
         scores = groups[name]
         mean, margin = scores.mean(), scores.sem() * stats.t.ppf(0.975, scores.count() - 1)
         limits = (None, None) if name == "difference" else _RANGES.get(name, (0, 1))

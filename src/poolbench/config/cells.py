@@ -16,7 +16,11 @@ BUNDLE_SIZE = 25
 
 
 class Cell(BaseModel):
-    """All that decides a model, apart from its data."""
+    """All that decides a model, apart from its data.
+
+    A default here or in `Training` is a feature switched off. The key leaves those out, so a new
+    feature changes no stored model's key.
+    """
 
     model: str
     pooling: str
@@ -24,15 +28,21 @@ class Cell(BaseModel):
     kernels: int
     kernel_length: int
     activation: str
+    strands: str = "forward"
+    hidden: int = 0
+    dropout: float = 0
+    l1: float = 0
     training: Training
     seed: int
     pooling_source: str
-    training_version: int = TRAINING_VERSION
+    training_version: int
     plugin: Path | None = None  # only its content decides anything
 
     @property
     def key(self) -> str:
-        return digest(canonical(self.model_dump(exclude={"plugin"})).encode())
+        return digest(
+            canonical(self.model_dump(exclude={"plugin"}, exclude_defaults=True)).encode()
+        )
 
     def method(self) -> Method:
         method = read_plugin(self.plugin) if self.plugin else methods()[self.pooling]
@@ -51,18 +61,17 @@ class Bundle(BaseModel):
 def bundles(experiment: Experiment) -> dict[str, Bundle]:
     """Bundles by name: a function of the config alone, as each cluster node works them out."""
     named = {}
+    shared = experiment.model_dump(include=Cell.model_fields.keys() - {"pooling", "kernels"})
     for label, entry in zip(experiment.labels, experiment.pooling, strict=True):
         cells = [
             Cell(
-                model=experiment.model,
+                **shared,
                 pooling=entry.name,
-                options=dict(sorted(entry.options(experiment.model).items())),
+                options=dict(sorted(entry.options(experiment.defaults).items())),
                 kernels=kernels,
-                kernel_length=experiment.kernel_length,
-                activation=experiment.activation,
-                training=experiment.training,
                 seed=seed,
                 pooling_source=entry.method.source_hash,
+                training_version=TRAINING_VERSION,
                 plugin=entry.method.plugin,
             )
             for kernels in sorted(experiment.kernels)

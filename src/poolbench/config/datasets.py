@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -10,8 +11,11 @@ from pydantic import (
     BeforeValidator,
     Field,
     NonNegativeFloat,
+    PlainSerializer,
+    PlainValidator,
     PositiveFloat,
     PositiveInt,
+    TypeAdapter,
     field_validator,
     model_validator,
 )
@@ -25,12 +29,21 @@ from poolbench.config.fields import (
     OneOrMore,
     Section,
     Seed,
+    checked_file,
     lower,
 )
 from poolbench.errors import InputError, nearest, unknown
 
 BARCODE_LENGTH = 655
 STANDARD, LEAKING = "standard", "leaking: SMOTE before split"
+ENCODE_FOLDER = "resources/encode"
+ENCODE_FILES = {  # by format and key: where downloads are kept
+    "zeng": {part: f"{ENCODE_FOLDER}/zeng/{{name}}/{part}.data" for part in ("train", "test")},
+    "peaks": {
+        "path": ENCODE_FOLDER + "/peaks/{name}.narrowPeak.gz",
+        "genome": ENCODE_FOLDER + "/hg19.2bit",
+    },
+}
 Fractions = tuple[PositiveFloat, PositiveFloat, NonNegativeFloat]
 Length = Annotated[int, Field(ge=30, le=100_000)]
 
@@ -62,9 +75,15 @@ class Source(Section):
     split: Split = Split()
 
     def files(self) -> list[Path]:
-        return [value for _, value in self if isinstance(value, Path)]
+        """Those that the user supplies."""
+        values = (v for _, value in self for v in (value if isinstance(value, list) else [value]))
+        return [v for v in values if isinstance(v, Path) and v not in self.downloads()]
 
     def downloads(self) -> list[Path]:
+        return []
+
+    def aliases(self) -> list[str]:
+        """Other names that a table of published scores may know it by."""
         return []
 
     @property
@@ -72,16 +91,101 @@ class Source(Section):
         return False
 
 
-class TrainAndTestFiles(Source):
+def _word_or_file(words: list[str], other: Callable[[str], str | None] = lambda _: None) -> Any:
+    def check(given: Any) -> str | Path:
+        if not isinstance(given, str | Path):
+            raise InputError(f"should be {', '.join(words)} or a file, not {given!r}.")
+        text = str(given).strip()
+        if known := (lower(text) if lower(text) in words else other(text)):
+            return known
+        if text.isalpha() and not Path(text).exists():
+            raise InputError(f"{unknown('value', text, words)} Or name a file.")
+        return checked_file(Path(text))
+
+    return PlainValidator(check)
+
+
+def _jaspar_id(text: str) -> str | None:
+    return text.upper() if re.fullmatch(r"(?i)[a-z]{2}\d{4}(\.\d+)?", text) else None
+
+
+def _names_or_file(given: Any) -> list[str] | Path:
+    if isinstance(given, list):
+        return [str(name).strip() for name in given]
+    return [given] if re.fullmatch(r"wgEncode\w+", str(given)) else checked_file(Path(str(given)))
+
+
+_AS_TEXT = PlainSerializer(str, when_used="json")
+MotifSource = Annotated[str | Path, _word_or_file(["short", "long"], _jaspar_id), _AS_TEXT]
+Negatives = Annotated[str | Path, _word_or_file(["shuffles", "genomic"]), _AS_TEXT]
+
+
+class Collectable(Source):
+    """Read from files, so that one definition can stand for many data sets."""
+
+    format: str
+    only: AnyNumber[str] = []
+    prefix: str = ""
+
+
+class ChipSeq(Collectable):
+    folder: File | None = None
+    encode: Annotated[Any, PlainValidator(_names_or_file)] | None = None
+
+    def downloads(self) -> list[Path]:
+        paths = (value for _, value in self if isinstance(value, Path))
+        return [path for path in paths if self.encode and path.is_relative_to(ENCODE_FOLDER)]
+
+    def _require_one_origin(self, *keys: str) -> None:
+        """`encode` stays set in the members of a collection, beside the paths of its downloads."""
+        given = [key for key in keys if getattr(self, key)]
+        member = set(given) == set(keys) and Path(getattr(self, keys[0])) in self.downloads()
+        if not member and sum(map(bool, [given, self.folder, self.encode])) != 1:
+            wanted = " and ".join(f"`{key}`" for key in keys)
+            raise InputError(f"give one of: {wanted}, a `folder`, or `encode`.")
+        if given and (absent := set(keys) - set(given)):
+            raise InputError(f"the key {absent.pop()!r} is missing.")
+
+
+class TrainAndTestFiles(ChipSeq):
     format: Literal["zeng", "deepbind"]
-    train: File
-    test: File
+    train: File | None = None
+    test: File | None = None
+
+    def aliases(self) -> list[str]:
+        assert self.train
+        return [self.train.name.partition("_AC.seq")[0], self.train.parent.name]
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if self.encode and self.format not in ENCODE_FILES:
+            raise InputError("`encode` downloads the format zeng or peaks.")
+        self._require_one_origin("train", "test")
+        return self
+
+
+class Peaks(ChipSeq):
+    format: Literal["peaks"]
+    path: File | None = None
+    genome: File | None = None
+    length: Length = 101
+    negatives: Negatives = "shuffles"
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        self._require_one_origin("path")
+        if not self.genome and not self.encode:
+            raise InputError("the key 'genome' is missing: name a FASTA or 2bit file.")
+        return self
 
 
 class Simulated(Source):
     format: Literal["simulated"] = "simulated"
-    motifs: Annotated[OneOrMore[Choice[Literal["short", "long"]]], Distinct]
+    motifs: Annotated[OneOrMore[MotifSource], Distinct]
     length: Length = 1000
+    gc: float = Field(0.5, gt=0, lt=1)
+    strand: Choice[Literal["forward", "both"]] = "forward"
+    sites: int = Field(1, ge=1, le=1000)
     records: int = Field(6000, ge=2, le=10_000_000)
     extra_test: int = Field(0, ge=0, le=10_000_000)
     seed: Seed = 0
@@ -121,7 +225,7 @@ def alignment_target(text: str) -> str:
     return text
 
 
-class LabelledFile(Species):
+class LabelledFile(Species, Collectable):
     min_class_size: PositiveInt = 3
     max_class_size: PositiveInt | None = None
     uncertain_names: Choice[Literal["drop", "keep"]] = "drop"
@@ -186,10 +290,16 @@ def _tidy_format(given: Any) -> Any:
 
 
 Definition = Annotated[
-    TrainAndTestFiles | Simulated | SimulatedBarcodes | Bold | Fasta,
+    TrainAndTestFiles | Peaks | Simulated | SimulatedBarcodes | Bold | Fasta,
     Field(discriminator="format"),
     BeforeValidator(_tidy_format),
 ]
+
+
+def parse_definition(text: str) -> Definition:
+    """From JSON, as a rule's params carry it."""
+    return TypeAdapter(Definition).validate_json(text)
+
 
 PRESETS: dict[str, Definition] = {
     "sim_short": Simulated(motifs=["short"], seed=1),

@@ -1,5 +1,6 @@
 """The building blocks of the config's definition."""
 
+import json
 import re
 import unicodedata
 from collections import Counter
@@ -73,7 +74,22 @@ def checked_name(text: str) -> str:
     return text
 
 
-def _file(path: Path) -> Path:
+def spelt(value: Any) -> str:
+    """An option's value as the config would have it, in a form that can be part of a name."""
+    if isinstance(value, list | tuple):
+        return f"({','.join(map(spelt, value))})"
+    if value is None or isinstance(value, bool):
+        return json.dumps(value)
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def as_name(text: str) -> str:
+    """A name made from a file's."""
+    text = re.sub(r"[^\w .,=+()-]|^\W", "_", unicodedata.normalize("NFC", text))
+    return checked_name(text)
+
+
+def checked_file(path: Path) -> Path:
     if {"{", "}"} & set(str(path)):
         raise InputError(f"Snakemake cannot take a path with braces. Rename {str(path)!r}.")
     return path.expanduser()
@@ -87,4 +103,4 @@ OneOrMore = Annotated[list[T], Field(min_length=1), _LISTED]
 Distinct = AfterValidator(_distinct)
 Name = Annotated[str, AfterValidator(checked_name)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
-File = Annotated[Path, AfterValidator(_file)]
+File = Annotated[Path, AfterValidator(checked_file)]

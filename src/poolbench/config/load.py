@@ -8,18 +8,22 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
+from poolbench.config.collections import members
 from poolbench.config.fields import AnyNumber, File, Section
-from poolbench.config.settings import Settings
+from poolbench.config.published import published_aucs
+from poolbench.config.settings import Mirrors, Settings
 from poolbench.errors import InputError, nearest, unknown
 from poolbench.pooling.registry import methods
 
 CONFIG_FILE = Path("config/config.yaml")
+MOST_PROBLEMS = 20
 
 
-class _Plugins(Section):
-    """Read first, as they decide which methods the rest of the config may name."""
+class _Basics(Section):
+    """What is needed before the rest of the config can be sound."""
 
     plugins: AnyNumber[File] = []
+    mirrors: Mirrors = Mirrors()
 
 
 def check_yaml(path: Path) -> None:
@@ -38,15 +42,23 @@ def check_yaml(path: Path) -> None:
 
 
 def configured_plugins() -> list[Path]:
-    """Those of the project in the working directory, if there is one."""
+    return _basics(_project_config()).plugins
+
+
+def configured_mirrors() -> Mirrors:
+    return _basics(_project_config()).mirrors
+
+
+def _project_config() -> dict[str, Any]:
+    """That of the project in the working directory, if there is one."""
     check_yaml(CONFIG_FILE)
     config = yaml.safe_load(CONFIG_FILE.read_bytes()) if CONFIG_FILE.is_file() else None
-    return _plugins(config) if isinstance(config, dict) else []
+    return config if isinstance(config, dict) else {}
 
 
-def _plugins(config: dict[str, Any]) -> list[Path]:
+def _basics(config: dict[str, Any]) -> _Basics:
     try:
-        return _Plugins.model_validate({"plugins": config.get("plugins")}).plugins
+        return _Basics.model_validate({key: config.get(key) for key in _Basics.model_fields})
     except ValidationError as error:
         raise _config_error(map(_describe, error.errors())) from None
 
@@ -56,16 +68,53 @@ def load_settings(config: dict[str, Any], overrides: dict[str, Any] | None = Non
     # Snakemake merges key by key, which would blend two definitions of one data set.
     if isinstance(redefined := (overrides or {}).get("datasets"), dict):
         config = config | {"datasets": config["datasets"] | redefined}
-    plugins = _plugins(config)
+    plugins = _basics(config).plugins
     try:
         settings = Settings.model_validate(config, context=methods(plugins))
     except ValidationError as error:
         raise _config_error(map(_describe, error.errors())) from None
     except InputError as error:
         raise _config_error([f"plugins: {error}"]) from None
+    settings = _with_members(settings)
     if missing := list(_missing_files(settings)):
-        raise _config_error(missing)
+        raise _config_error(missing[:MOST_PROBLEMS])
     return settings
+
+
+def _with_members(settings: Settings) -> Settings:
+    """With each collection that an experiment names replaced by its data sets."""
+    groups = {}
+    owners: dict[str, tuple[str, str, Any]] = {}  # by lower-case name
+    for name, source in settings.used_datasets.items():
+        try:
+            groups[name] = members(name, source)
+        except InputError as error:
+            raise _config_error([f"datasets.{name}: {error}"]) from None
+        for member, own in groups[name].items():
+            other, *same = owners.setdefault(member.lower(), (name, member, own))
+            if same != [member, own]:
+                problem = f"{other!r} and {name!r} both give a data set {member!r}"
+                raise _config_error([f"{problem}. Give one of them a `prefix`."])
+    experiments = [
+        each.model_copy(
+            update={"datasets": [*{m: 0 for name in each.datasets for m in groups[name]}]}
+        )
+        for each in settings.experiments
+    ]
+    datasets = {member: own for _, member, own in owners.values()}
+    return settings.model_copy(update={"datasets": datasets, "experiments": experiments})
+
+
+def load_published(settings: Settings) -> dict[str, dict[str, float]]:
+    """For each experiment, the published AUCs of its data sets."""
+    found = {}
+    for experiment in settings.experiments:
+        datasets = {name: settings.datasets[name] for name in experiment.datasets}
+        try:
+            found[experiment.name] = published_aucs(experiment.published, datasets)
+        except InputError as error:
+            raise _config_error([f"experiment {experiment.name!r}: published: {error}"]) from None
+    return found
 
 
 def _config_error(problems: Iterable[str]) -> InputError:

@@ -1,9 +1,9 @@
-"""Each model's published settings, which are the defaults of an experiment that uses it."""
+"""Each model's recipes: the settings that an experiment has unless it states others."""
 
 from typing import Any, NamedTuple
 
 
-class Published(NamedTuple):
+class Recipe(NamedTuple):
     summary: str
     experiment: dict[str, Any]
     training: dict[str, Any]
@@ -12,18 +12,49 @@ class Published(NamedTuple):
 
 
 MODELS = {
-    "motif_cnn": Published(
-        "One layer of motif scanners, pooled over the whole sequence (Luo et al. 2020).",
-        {"kernels": [128], "kernel_length": 24, "activation": "leaky_relu"},
-        {"epochs": 100, "patience": 10, "batch_size": 32, "learning_rate": 0.01},
-        window=None,
-        pooling_options={"expectation": {"q": 10}},
-    ),
-    "barcode_cnn": Published(
-        "Short filters, pooled in windows of 4, then 256 hidden units (Coronel et al. 2024).",
-        {"kernels": [64], "kernel_length": 3, "activation": "relu"},
-        {"epochs": 15, "patience": None, "batch_size": 128, "learning_rate": 0.001},
-        window=4,
-        pooling_options={},
-    ),
+    "motif_cnn": {
+        "published": Recipe(
+            "One layer of motif scanners, pooled over the whole sequence (Luo et al. 2020).",
+            {"kernels": [128], "kernel_length": 24, "activation": "leaky_relu", "motifs": {}},
+            {"epochs": 100, "patience": 10, "batch_size": 32, "learning_rate": 0.01},
+            window=None,
+            pooling_options={"expectation": {"q": 10}},
+        ),
+        "tuned": Recipe(
+            "The same layer on both strands, with the settings that did best in validation.",
+            {
+                "kernels": [128],
+                "kernel_length": 15,
+                "activation": "relu",
+                "strands": "both",
+                "motifs": {},
+            },
+            {
+                "epochs": 100,
+                "patience": 3,
+                "batch_size": 32,
+                "learning_rate": 0.003,
+                "decay": 0.3,
+                "average_weights": True,
+                "fresh_shuffles": True,
+            },
+            window=None,
+            pooling_options={"expectation": {"q": 10}},
+        ),
+    },
+    "barcode_cnn": {
+        "published": Recipe(
+            "Short filters, pooled in windows of 4, then 256 hidden units (Coronel et al. 2024).",
+            {
+                "kernels": [64],
+                "kernel_length": 3,
+                "activation": "relu",
+                "hidden": 256,
+                "dropout": 0.5,
+            },
+            {"epochs": 15, "patience": None, "batch_size": 128, "learning_rate": 0.001},
+            window=4,
+            pooling_options={},
+        ),
+    },
 }

@@ -4,7 +4,9 @@ from collections import Counter
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     Field,
+    NonNegativeFloat,
     PlainValidator,
     PositiveFloat,
     PositiveInt,
@@ -26,9 +28,11 @@ from poolbench.config.fields import (
     lower,
     named,
     require_distinct,
+    spelt,
 )
-from poolbench.config.models import MODELS
-from poolbench.config.pooling import PoolingEntry, pooling_entry
+from poolbench.config.models import MODELS, Recipe
+from poolbench.config.pooling import PoolingEntry, pooling_entries
+from poolbench.config.published import PublishedTable
 from poolbench.errors import InputError, unknown
 
 Metric = Literal[
@@ -44,6 +48,9 @@ class Training(Section):
     patience: PositiveInt | None
     batch_size: int = Field(ge=1, le=65_536)
     learning_rate: PositiveFloat
+    decay: float = Field(1, gt=0, le=1)
+    average_weights: bool = False
+    fresh_shuffles: bool = False
 
 
 class Balance(Section):
@@ -67,46 +74,85 @@ class Balance(Section):
         return self
 
 
+class Motifs(Section):
+    top: PositiveInt = 8
+    jaspar: Choice[
+        Literal["vertebrates", "plants", "insects", "fungi", "nematodes", "urochordates", "all"]
+    ] = "vertebrates"
+
+
 class Experiment(Section):
     name: Name
     datasets: Annotated[OneOrMore[Name], Distinct]
-    pooling: OneOrMore[Annotated[PoolingEntry, PlainValidator(pooling_entry)]]
+    pooling: Annotated[
+        OneOrMore[Annotated[PoolingEntry, PlainValidator(pooling_entries)]],
+        AfterValidator(lambda swept: [entry for entries in swept for entry in entries]),
+    ]
     model: Choice[Model] = "motif_cnn"
-    recipe: Choice[Literal["published"]] = "published"
+    recipe: Choice[Literal["published", "tuned"]] = "published"
     kernels: Annotated[OneOrMore[Annotated[int, Field(ge=1, le=16_384)]], Distinct]
     kernel_length: int = Field(ge=1, le=1000)
     activation: Choice[Literal["leaky_relu", "relu", "exponential"]]
-    strands: Choice[Literal["forward"]] = "forward"
-    metric: Choice[Metric] | None = None
+    strands: Choice[Literal["forward", "both"]] = "forward"
+    hidden: int = Field(0, ge=0, le=16_384)
+    dropout: float = Field(0, ge=0, lt=1)
+    l1: NonNegativeFloat = 0
+    metric: Choice[Literal[Metric, "motif_recovery"]] | None = None
     reference: Name | None = None
     seeds: Annotated[list[Seed], Field(min_length=1), Distinct] = [1, 2, 3]
     balance: Balance = Balance(name="none")
     baselines: Annotated[AnyNumber[Choice[Baseline]], Distinct] = []
+    motifs: Motifs | None = None
+    published: AnyNumber[PublishedTable] = []
     training: Training
+
+    @field_validator("motifs", mode="before")
+    @classmethod
+    def _on_or_off(cls, given: Any) -> Any:
+        return {} if given is True else None if given is False else given
+
+    @field_validator("published", mode="before")
+    @classmethod
+    def _from_a_path(cls, given: Any) -> Any:
+        tables = given if isinstance(given, list) else [given]
+        return [{"path": table} if isinstance(table, str) else table for table in tables]
 
     @model_validator(mode="before")
     @classmethod
-    def _with_the_models_defaults(cls, given: Any) -> Any:
+    def _with_the_recipes_defaults(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        published = MODELS.get(lower(str(given.get("model"))), MODELS["motif_cnn"])
-        filled: dict[str, Any] = published.experiment | {"training": {}} | cls.stated(given)
+        recipes = MODELS.get(lower(str(given.get("model"))), MODELS["motif_cnn"])
+        recipe = recipes.get(lower(str(given.get("recipe"))), recipes["published"])
+        filled: dict[str, Any] = recipe.experiment | {"training": {}} | cls.stated(given)
         if isinstance(filled["training"], dict):
-            filled["training"] = published.training | Training.stated(filled["training"])
+            filled["training"] = recipe.training | Training.stated(filled["training"])
         return filled
 
     @property
+    def defaults(self) -> Recipe:
+        return MODELS[self.model][self.recipe]
+
+    @property
     def labels(self) -> list[str]:
-        """What each pooling entry is called: its label, else its name, with options if shared."""
-        unlabelled = Counter(entry.name for entry in self.pooling if not entry.label)
-        return [
-            entry.label
-            or " ".join(
-                [entry.name]
-                + [f"{k}={v}" for k, v in entry.given.items() if unlabelled[entry.name] > 1]
-            )
-            for entry in self.pooling
-        ]
+        return [self._label(entry) for entry in self.pooling]
+
+    def _label(self, entry: PoolingEntry, without: str = "") -> str:
+        """Its label with any swept options; else its name, with its options if that is shared."""
+        unlabelled = (other.name for other in self.pooling if not other.label)
+        shown = entry.swept if entry.label or Counter(unlabelled)[entry.name] == 1 else entry.given
+        options = [f"{key}={spelt(value)}" for key, value in shown.items() if key != without]
+        return " ".join([entry.label or entry.name, *options])
+
+    @property
+    def sweeps(self) -> dict[str, dict[str, tuple[str, str]]]:
+        """By swept option and label: the rest of the label, and the option's value."""
+        found: dict[str, dict[str, tuple[str, str]]] = {}
+        for entry in self.pooling:
+            for option, value in entry.swept.items():
+                series = self._label(entry, without=option)
+                found.setdefault(option, {})[self._label(entry)] = series, spelt(value)
+        return found
 
     @property
     def reference_label(self) -> str:
@@ -135,6 +181,14 @@ class Experiment(Section):
         return self
 
     @model_validator(mode="after")
+    def _suits_the_model(self) -> Self:
+        if self.recipe not in MODELS[self.model]:
+            raise InputError(f"{self.model} has no {self.recipe} recipe.")
+        if self.strands == "both" and self.model != "motif_cnn":
+            raise InputError(f"{self.model} reads fixed positions, so it takes one strand.")
+        return self
+
+    @model_validator(mode="after")
     def _enough_kernels(self) -> Self:
         for entry in self.pooling:
             if min(self.kernels) < (fewest := entry.method.fewest_channels):
@@ -147,8 +201,15 @@ class Figures(Section):
     dpi: int = Field(200, ge=30, le=1200)
 
 
+Address = Annotated[str, Field(pattern=r"^https?://"), AfterValidator(lambda url: url.rstrip("/"))]
+_UCSC = "https://hgdownload.soe.ucsc.edu/goldenPath/hg19"
+
+
 class Mirrors(Section):
-    bold: str = Field("https://portal.boldsystems.org/api", pattern=r"^https?://")
+    bold: Address = "https://portal.boldsystems.org/api"
+    zeng: Address = "http://cnn.csail.mit.edu/motif_discovery"
+    peaks: Address = f"{_UCSC}/encodeDCC/wgEncodeAwgTfbsUniform"
+    genome: Address = f"{_UCSC}/bigZips/hg19.2bit"
 
 
 class Settings(Section):
@@ -175,7 +236,14 @@ class Settings(Section):
                 if name not in self.datasets and name not in PRESETS:
                     problem = unknown("data set", name, [*self.datasets, *PRESETS])
                     raise InputError(f"experiment {experiment.name!r}: {problem}")
-                if (PRESETS | self.datasets)[name].leaks and experiment.balance.name != "none":
+                source = self.datasets.get(name) or PRESETS[name]
+                planted = experiment.motifs and source.format == "simulated"
+                if experiment.metric == "motif_recovery" and not planted:
+                    raise InputError(
+                        f"experiment {experiment.name!r}: motif_recovery needs `motifs`, and data "
+                        "sets of the format simulated."
+                    )
+                if source.leaks and experiment.balance.name != "none":
                     raise InputError(
                         f"experiment {experiment.name!r}: {name!r} is balanced before its split. "
                         "Give it an experiment without `balance`."

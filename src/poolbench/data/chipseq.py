@@ -21,6 +21,7 @@ _LABELS = {"0": 0, "false": 0, "no": 0, "1": 1, "true": 1, "yes": 1}
 
 
 def read_chipseq(source: TrainAndTestFiles) -> Records:
+    assert source.train and source.test
     rng = np.random.default_rng([source.split.seed, 1])
     tables, notes = [], {}
     for role, path in ("train", source.train), ("test", source.test):
@@ -29,7 +30,7 @@ def read_chipseq(source: TrainAndTestFiles) -> Records:
         table = table.assign(held_out=role == "test", origin=role + table.index.astype(str))
         if source.format == "deepbind" and table["label"].all():
             counts["shuffles_added"] = len(table)
-            table = _with_shuffles(table, rng)
+            table = with_shuffles(table, rng)
         if table["label"].nunique() < 2:
             raise InputError(f"{path} has only the label {table['label'][0]}; it needs 0 and 1.")
         tables.append(table)
@@ -38,6 +39,7 @@ def read_chipseq(source: TrainAndTestFiles) -> Records:
     # DeepBind's ids are serial numbers, which mean nothing outside their own file.
     scope = table["held_out"].astype(str) if source.format == "deepbind" else ""
     table["family"] = _families(scope + table["id"], table.pop("origin"))
+    table["shuffled"] = table["id"].str.lower().str.endswith("_shuf") & (table["label"] == 0)
     return Records(table, ["0", "1"], {"files": notes})
 
 
@@ -105,7 +107,8 @@ def _families(ids: pd.Series, origins: pd.Series) -> np.ndarray:
     return pd.factorize(("name " + stems).where(paired_by_name, origins))[0]
 
 
-def _with_shuffles(peaks: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+def with_shuffles(peaks: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """`peaks`, and then a shuffle of each as a negative."""
     from poolbench.data.shuffle import dinucleotide_shuffles  # Numba is slow to import
 
     shuffles = peaks.assign(

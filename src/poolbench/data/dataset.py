@@ -1,7 +1,7 @@
 """A prepared data set, as training reads it."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -26,6 +26,7 @@ class Dataset:
     class_weights: np.ndarray  # in the training loss
     align_to: str | None = None
     protocol: str = STANDARD
+    shuffles: np.ndarray = field(default_factory=lambda: np.zeros(0, int))  # rows, of any split
 
     @property
     def description(self) -> dict[str, Any]:
@@ -55,6 +56,7 @@ class Dataset:
                 stored["labels"],
                 stored["splits"],
                 class_weights=stored["class_weights"],
+                shuffles=stored["shuffles"],
                 **json.loads(stored["facts"].tobytes()),
             )
 
@@ -68,5 +70,6 @@ class Dataset:
             "labels": self.labels.astype(np.int32),
             "splits": self.splits.astype(np.uint8),
             "class_weights": self.class_weights.astype(np.float32),
+            "shuffles": self.shuffles.astype(np.int64),
             "facts": np.frombuffer(canonical(facts).encode(), np.uint8),
         }

@@ -34,11 +34,20 @@ retried = tenacity.retry(
 )
 
 
-@retried
-def get_json(url: str, query: Mapping[str, str]) -> Any:
+def _get(url: str, query: Mapping[str, str] | None = None) -> requests.Response:
     reply = requests.get(url, query, timeout=TIMEOUT)
     reply.raise_for_status()
-    return reply.json()
+    return reply
+
+
+@retried
+def get_json(url: str, query: Mapping[str, str]) -> Any:
+    return _get(url, query).json()
+
+
+@retried
+def get_text(url: str) -> str:
+    return _get(url).text
 
 
 @retried

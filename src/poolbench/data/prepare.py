@@ -11,6 +11,7 @@ from poolbench.config.datasets import (
     Bold,
     Definition,
     Fasta,
+    Peaks,
     Simulated,
     Split,
     TrainAndTestFiles,
@@ -45,6 +46,7 @@ def prepare(source: Definition) -> Prepared:
         length or sequences.longest,
         np.ones(len(classes)),
         align_to,
+        shuffles=np.flatnonzero(table.get("shuffled", False)),
     )
     related = relations(table, source.split.group_by, framed=bool(length))
     if source.leaks:
@@ -83,6 +85,10 @@ def _records(source: Definition) -> Records:
         from poolbench.data.chipseq import read_chipseq
 
         return read_chipseq(source)
+    if isinstance(source, Peaks):
+        from poolbench.data.peaks import read_peaks
+
+        return read_peaks(source)
     if isinstance(source, Bold | Fasta):
         from poolbench.data.barcodes import read_bold, read_fasta
 

@@ -17,6 +17,7 @@ class Records(NamedTuple):
     - `label`: an index into `classes`
     - `family`: a number shared by records that were made from one another
     - `held_out`: True where the source has set the record aside for testing
+    - `shuffled`, if any: True for a dinucleotide shuffle of a real sequence
     - `specimen` and `whole`, if any: shared by records of one organism, and by records that were
       the same sequence before they were brought to `length`
     - `unaligned`, if any: the whole sequence as text, where its place in the frame is not known

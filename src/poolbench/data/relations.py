@@ -50,8 +50,9 @@ def chromosomes(table: pd.DataFrame) -> pd.Series:
 
 
 def chromosome_name(text: str) -> str:
-    """`8`, `chr8` and `Chr8` are one chromosome."""
-    return text.strip() and "chr" + text.strip().lower().removeprefix("chr")
+    """`8`, `chr8` and `Chr8` are one chromosome, and so are `MT` and `chrM`."""
+    bare = text.strip().lower().removeprefix("chr")
+    return text.strip() and "chr" + ("m" if bare == "mt" else bare)
 
 
 def _group(table: pd.DataFrame, column: str) -> pd.Series:

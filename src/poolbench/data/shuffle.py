@@ -17,8 +17,9 @@ LETTERS = 5  # a blank is shuffled like a fifth base
 
 def dinucleotide_shuffles(records: Sequence[bytes], rng: np.random.Generator) -> list[bytes]:
     offsets = np.cumsum([0, *map(len, records)])
-    shuffled = _shuffle_all(np.frombuffer(b"".join(records), np.uint8), offsets, rng).tobytes()
-    return [shuffled[start:end] for start, end in pairwise(offsets)]
+    bases = np.frombuffer(bytearray().join(records), np.uint8)
+    shuffle_in_place(bases, offsets, np.arange(len(records)), rng)
+    return [bases[start:end].tobytes() for start, end in pairwise(offsets)]
 
 
 @numba.njit
@@ -52,10 +53,11 @@ def _last_exits(edges: np.ndarray, final: int, rng: np.random.Generator) -> np.n
 
 
 @numba.njit(cache=True)
-def _shuffle_all(bases: np.ndarray, offsets: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    shuffled = bases.copy()
-    for record in range(len(offsets) - 1):
-        walk = shuffled[offsets[record] : offsets[record + 1]]
+def shuffle_in_place(
+    bases: np.ndarray, offsets: np.ndarray, rows: np.ndarray, rng: np.random.Generator
+) -> None:
+    for record in rows:
+        walk = bases[offsets[record] : offsets[record + 1]]
         if len(walk) < 3:
             continue
         edges = np.zeros((LETTERS, LETTERS), np.int64)
@@ -71,4 +73,3 @@ def _shuffle_all(bases: np.ndarray, offsets: np.ndarray, rng: np.random.Generato
             else:
                 walk[i + 1] = _draw(edges[walk[i]], rng)
                 edges[walk[i], walk[i + 1]] -= 1
-    return shuffled

@@ -1,4 +1,4 @@
-"""Uniform random DNA in which each positive record carries one site of a motif."""
+"""Random DNA in which each positive record carries sites of motifs."""
 
 from collections.abc import Sequence
 
@@ -9,31 +9,15 @@ from sklearn.metrics import roc_auc_score
 
 from poolbench.config.datasets import Simulated
 from poolbench.data.records import Records
-from poolbench.data.sequences import encode
-
-
-def _motif(consensus: str, chances: str) -> np.ndarray:
-    """(width, 4): each column's consensus base has its chance, and the others share the rest."""
-    chance = np.array(chances.split(), float)[:, None]
-    return np.where(np.eye(4, dtype=bool)[list(encode(consensus))], chance, (1 - chance) / 3)
-
-
-# Two synthetic motifs from gao-lab/VCNN, of 10 and 12 bits. Luo et al. 2020 do not print theirs;
-# these match their description.
-MOTIFS = {
-    "short": _motif("ATGATAGG", "0.8493 0.9925 0.9910 0.8745 0.9634 0.9660 0.5091 0.4106"),
-    "long": _motif(
-        "AGTGCAACGGCCAGGCTACCAAG",
-        "0.7669 0.6147 0.8499 0.4152 0.3903 0.7767 0.7858 0.7832 0.7326 0.5200 0.6803 0.4353 "
-        "0.7858 0.4030 0.5639 0.3616 0.6010 0.5891 0.6587 0.7649 0.6700 0.6152 0.6622",
-    ),
-}
+from poolbench.errors import InputError
+from poolbench.motifs.matrices import other_strand
+from poolbench.motifs.planted import planted
 
 
 def simulate(source: Simulated) -> Records:
     # Extra test records are drawn last, so that asking for them changes no other record.
-    rng = np.random.default_rng([source.seed, 2])
-    parts = [_draw(source, count, rng) for count in (source.records, source.extra_test)]
+    rng, motifs = np.random.default_rng([source.seed, 2]), _choices(source)
+    parts = [_draw(source, motifs, count, rng) for count in (source.records, source.extra_test)]
     bases, labels = map(np.concatenate, zip(*parts, strict=True))
     rows = np.arange(len(labels))
     table = pd.DataFrame(
@@ -45,35 +29,66 @@ def simulate(source: Simulated) -> Records:
             "held_out": rows >= source.records,
         }
     )
-    return Records(table, ["0", "1"], {})
+    return Records(table, ["0", "1"], {"planted_motifs": list(planted(source))})
 
 
-def _draw(source: Simulated, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    bases = rng.integers(4, size=(count, source.length), dtype=np.uint8)
-    labels = np.arange(count) % 2
-    carried = rng.integers(len(source.motifs), size=count)
+def _choices(source: Simulated) -> list[np.ndarray]:
+    """The matrices that a site is drawn from, each as likely as the others."""
+    motifs = list(planted(source).values())
+    return motifs + [other_strand(motif) for motif in motifs if source.strand == "both"]
+
+
+def _background(source: Simulated) -> np.ndarray:
+    return np.array([1 - source.gc, source.gc, source.gc, 1 - source.gc]) / 2
+
+
+def _starts(source: Simulated, width: int) -> list[range]:
+    """Where each site may start: in its own stretch of the sequence, away from the ends."""
     margin = source.length // 10
-    for index, name in enumerate(source.motifs):
-        motif = MOTIFS[name]
-        rows = np.flatnonzero((labels == 1) & (carried == index))
-        starts = rng.integers(margin, source.length - max(margin, len(motif) - 1), len(rows))
-        for column, chances in enumerate(motif):
-            bases[rows, starts + column] = rng.choice(4, len(rows), p=chances)
+    edges = np.linspace(margin, source.length - margin, source.sites + 1).astype(int)
+    stops = [*(edges[1:-1] - width + 1), min(edges[-1], source.length - width + 1)]
+    ranges = [range(start, stop) for start, stop in zip(edges[:-1], stops, strict=True)]
+    if not all(ranges):
+        raise InputError(
+            f"a length of {source.length} has no room for {source.sites} site(s) of {width} bases."
+        )
+    return ranges
+
+
+def _draw(
+    source: Simulated, motifs: list[np.ndarray], count: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    bases = rng.integers(4, size=(count, source.length), dtype=np.uint8)
+    if source.gc != 0.5:
+        for block in np.array_split(bases, 1 + bases.size // 2**20):
+            block[:] = rng.choice(4, block.shape, p=_background(source))
+    labels = np.arange(count) % 2
+    for site in range(source.sites):
+        carried = rng.integers(len(motifs), size=count)
+        for index, motif in enumerate(motifs):
+            rows = np.flatnonzero((labels == 1) & (carried == index))
+            allowed = _starts(source, len(motif))[site]
+            starts = rng.integers(allowed.start, allowed.stop, len(rows))
+            for column, chances in enumerate(motif):
+                bases[rows, starts + column] = rng.choice(4, len(rows), p=chances)
     return bases, labels
 
 
 def auc_ceiling(source: Simulated, records: Sequence[bytes], labels: np.ndarray) -> float:
-    """The AUC of the true motifs' likelihood ratio, averaged over all starts."""
+    """The AUC of the true motifs' likelihood ratio, by which no classifier can do better."""
     bases = np.frombuffer(b"".join(records), np.uint8).reshape(len(records), source.length)
-    blocks = np.array_split(bases, min(len(bases), 1 + bases.size // 2**18))
+    motifs = _choices(source)
     ratios = [
-        np.concatenate([_log_ratio(block, MOTIFS[name]) for block in blocks])
-        for name in source.motifs
+        logsumexp([_log_ratios(source, block, motif) for motif in motifs], axis=0).sum(axis=0)
+        for block in np.array_split(bases, min(len(bases), 1 + bases.size // 2**18))
     ]
-    return float(roc_auc_score(labels, logsumexp(ratios, axis=0)))
+    return float(roc_auc_score(labels, np.concatenate(ratios)))
 
 
-def _log_ratio(bases: np.ndarray, motif: np.ndarray) -> np.ndarray:
-    starts = bases.shape[1] - len(motif) + 1
-    scores = sum(odds[bases[:, i : i + starts]] for i, odds in enumerate(np.log(4 * motif)))
-    return logsumexp(scores, axis=1) - np.log(starts)
+def _log_ratios(source: Simulated, bases: np.ndarray, motif: np.ndarray) -> np.ndarray:
+    """(sites, records): of holding that site somewhere in its stretch, against holding none."""
+    log_odds = np.log(np.maximum(motif, 1e-30) / _background(source))
+    places = bases.shape[1] - len(motif) + 1
+    scores: np.ndarray = sum(odds[bases[:, i : i + places]] for i, odds in enumerate(log_odds))
+    stretches = _starts(source, len(motif))
+    return np.array([logsumexp(scores[:, s], axis=1) - np.log(len(s)) for s in stretches])

@@ -46,6 +46,12 @@ def words(line: str) -> list[str]:
     return _FIELD.findall(line)
 
 
+def cells(line: str) -> list[str]:
+    """The fields of a line of a table with no header, without any empty ones at its end."""
+    fields = list(map(_bare, _fields(line.rstrip("\r\n\t,; "), _separator(line), 0, ())))
+    return fields if len(fields) > 2 else words(line)
+
+
 def fasta(path: Path) -> Iterator[tuple[str, str]]:
     """Each record's header and sequence. Text above the first record is skipped."""
     from Bio.SeqIO.FastaIO import SimpleFastaParser
@@ -62,10 +68,11 @@ def columns(
     """
     remaining = lines(path)
     header, separator, names = _header(path, remaining, required)
-    index = _find(names, {**required, **optional})
-    for i in index.values():
-        if names.count(names[i]) > 1:
-            raise InputError(f"{path} needs exactly one column named {names[i]}.")
+    index = {}
+    for key, (i, *others) in _find(names, {**required, **optional}).items():
+        if others:
+            raise InputError(f"{path} needs exactly one column named {plain(names[i])}.")
+        index[key] = i
     width, needed = len(names), max(index.values()) + 1
     overhang = stable is not None and needed <= stable < width
     for number, line in remaining:
@@ -89,12 +96,12 @@ def _header(
 ) -> tuple[str, str | None, list[str]]:
     missing, line = list(required), ""
     for _, line in islice(remaining, LINES_ABOVE_A_HEADER):
-        separator = max("\t,;|", key=line.count) if set(line) & set("\t,;|") else None
-        names = list(map(plain, line.split(separator)))
+        separator = _separator(line)
+        names = line.split(separator)
         absent = [key for key in required if key not in _find(names, required)]
         if not absent:
             with suppress(csv.Error):  # a name in quotes may hold the separator
-                names = list(map(plain, _fields(line, separator, 0, ())))
+                names = _fields(line, separator, 0, ())
             return line, separator, names
         missing = min(missing, absent, key=len)
     if not line:
@@ -103,9 +110,20 @@ def _header(
     raise MissingColumns(f"{path} has no header line with the columns {wanted}.", missing)
 
 
-def _find(names: list[str], wanted: Names) -> dict[str, int]:
-    found = {key: [n for n in map(plain, wanted[key]) if n in names] for key in wanted}
-    return {key: names.index(present[0]) for key, present in found.items() if present}
+def _separator(line: str) -> str | None:
+    return max("\t,;|", key=line.count) if set(line) & set("\t,;|") else None
+
+
+def _find(names: list[str], wanted: Names) -> dict[str, list[int]]:
+    """The columns of each key's first name that is there. Punctuation tells `a*` from `a`."""
+    found: dict[str, list[int]] = {}
+    plains = list(map(plain, names))
+    for key, aliases in wanted.items():
+        for alias in aliases:
+            alike = [i for i, name in enumerate(plains) if name == plain(alias)]
+            if alike and key not in found:
+                found[key] = [i for i in alike if _bare(names[i]).lower() == alias.lower()] or alike
+    return found
 
 
 def _fields(line: str, separator: str | None, width: int, following: Iterable[str]) -> list[str]:

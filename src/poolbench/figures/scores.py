@@ -1,8 +1,9 @@
 """Test scores by pooling method, as violins or boxes with every run drawn on them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import cycle
 
 import matplotlib
 import numpy as np
@@ -15,6 +16,7 @@ from matplotlib.patches import Patch
 
 from poolbench.figures.style import (
     METRIC_NAMES,
+    MOST_DATASETS,
     PAGE_WIDTH,
     STYLE,
     add_legend,
@@ -25,10 +27,10 @@ from poolbench.figures.style import (
 
 Shape = Callable[[Axes, np.ndarray, float, str], None]
 
-MOST_PANELS = 24  # with more data sets, all share one panel
 FEWEST_FOR_A_SHAPE = 3
 WIDTH = 0.75
-BASELINE: dict = {"color": "0.35", "linewidth": 0.8, "linestyle": (0, (3, 1.5))}
+BASELINE: dict = {"color": "0.35", "linewidth": 0.8}
+DASHES = [(0, (3, 1.5)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5))]
 MARKS = {"ok": ("o", "run"), "at_chance": ("X", "run at chance"), "diverged": ("^", "diverged run")}
 
 
@@ -84,8 +86,6 @@ def _baselines(runs: pd.DataFrame) -> pd.DataFrame:
 def _panel(
     axes: Axes, runs: pd.DataFrame, metric: str, shape: Shape, palette: dict[str, str]
 ) -> None:
-    for name, score in _baselines(runs).groupby("model")[metric].median().dropna().items():
-        axes.axhline(score, label=name, **BASELINE)
     counts, stride = sorted(runs["kernels"].dropna().astype(int).unique()), len(palette) + 0.8
     for (kernels, method), cell in runs.groupby(["kernels", "pooling"]):
         x = counts.index(kernels) * stride + list(palette).index(method)
@@ -122,35 +122,89 @@ def _legend(runs: pd.DataFrame, palette: dict[str, str]) -> list[Patch | Line2D]
         for status, (marker, label) in MARKS.items()
         if (runs["status"] == status).any()
     ]
-    baselines = [Line2D([], [], label=b, **BASELINE) for b in _baselines(runs)["model"].unique()]
-    return [*methods, *marks, Line2D([], [], color="0.15", linewidth=1, label="median"), *baselines]
+    return [*methods, *marks, Line2D([], [], color="0.15", linewidth=1, label="median")]
+
+
+def _by_dataset(runs: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """With `dataset` as the title of a panel, and each published AUC as a baseline."""
+    if metric == "auc" and "published_auc" in runs:
+        once = runs.dropna(subset="published_auc").drop_duplicates("dataset")
+        published = once[["dataset", "protocol"]].assign(
+            model="published", auc=once["published_auc"]
+        )
+        runs = pd.concat([runs, published], ignore_index=True)
+    if runs["dataset"].nunique() > MOST_DATASETS:
+        sets = runs.groupby("protocol")["dataset"].transform("nunique")
+        runs = runs.assign(dataset="All " + sets.astype(str) + " data sets")
+    return titled(runs)
 
 
 @matplotlib.rc_context(STYLE)
-def plot_scores(runs: pd.DataFrame, metric: str, shape: Shape) -> Figure:
-    palette = colours(runs["pooling"].dropna().unique())
-    counts = runs["kernels"].dropna().astype(int).unique()
-    if runs["dataset"].nunique() > MOST_PANELS:
-        sets = runs.groupby("protocol")["dataset"].transform("nunique")
-        runs = runs.assign(dataset="All " + sets.astype(str) + " data sets")
-    panels = dict(list(titled(runs).groupby("dataset", sort=False)))
-
-    slots = len(counts) * (len(palette) + 0.8)
-    needed = max(2.3, 0.5 + slots * (0.2 if len(counts) > 1 else 0.42))
+def _panels(
+    runs: pd.DataFrame, metric: str, shape: Shape, palette: dict[str, str], caption: str
+) -> Figure:
+    panels, counts = dict(list(runs.groupby("dataset", sort=False))), runs["kernels"].nunique()
+    needed = max(2.3, 0.5 + counts * (len(palette) + 0.8) * (0.2 if counts > 1 else 0.42))
     columns = max(1, min(len(panels), int(PAGE_WIDTH / needed)))
     rows = math.ceil(len(panels) / columns)
     width = max(needed, min(PAGE_WIDTH, 1.5 * needed * columns))
     figure = Figure((width, 2.1 * rows + 0.7), layout="constrained")
+    lines: dict[str, dict] = {
+        name: BASELINE | {"linestyle": dashes}
+        for name, dashes in zip(_baselines(runs)["model"].unique(), cycle(DASHES))
+    }
+    name = METRIC_NAMES.get(metric, metric)
     for number, (title, panel) in enumerate(panels.items()):
         axes = figure.add_subplot(rows, columns, number + 1)
+        for model, score in _baselines(panel).groupby("model")[metric].median().dropna().items():
+            axes.axhline(score, label=model, **lines[model])
         _panel(axes, panel, metric, shape, palette)
         axes.set_title(wrap(title, int(13 * (width / columns - 0.4))))
         if number % columns == 0:
-            axes.set_ylabel(f"Test {METRIC_NAMES.get(metric, metric)}")
+            axes.set_ylabel(name if metric == "motif_recovery" else f"Test {name}")
     figure.align_ylabels()
-    figure.supxlabel("Kernels" if len(counts) > 1 else f"Pooling ({counts[0]} kernels)")
-    add_legend(figure, _legend(runs, palette))
+    figure.supxlabel(caption)
+    baselines = [Line2D([], [], label=model, **line) for model, line in lines.items()]
+    add_legend(figure, _legend(runs, palette) + baselines)
     return figure
 
 
-PLOTS = {"violin": partial(plot_scores, shape=_violin), "box": partial(plot_scores, shape=_box)}
+def plot_scores(runs: pd.DataFrame, metric: str, shape: Shape) -> Figure:
+    first, *others = runs["kernels"].dropna().astype(int).unique()
+    caption = "Kernels" if others else f"Pooling ({first} kernels)"
+    palette = colours(runs["pooling"].dropna().unique())
+    return _panels(_by_dataset(runs, metric), metric, shape, palette, caption)
+
+
+def plot_sweep(
+    runs: pd.DataFrame,
+    metric: str,
+    shape: Shape,
+    option: str,
+    entries: Mapping[str, Sequence[str]],
+    reference: str,
+) -> Figure:
+    """`entries` has each swept label's series and value. The reference's median is a line."""
+    needed = ["dataset", "model", "pooling", "kernels", "seed", "status", "protocol", metric]
+    runs = _by_dataset(runs[needed], metric)
+    labels = pd.DataFrame(entries.values(), list(entries), ["series", "value"])
+    series = labels[["series"]].drop_duplicates()
+    lines = runs[runs["pooling"] == reference].merge(series, how="cross")
+    swept = pd.concat(
+        [
+            runs.join(labels, "pooling", "inner"),
+            lines.assign(value=None, model=f"median of {reference}"),
+        ],
+        ignore_index=True,
+    )
+    counts = swept["kernels"].astype(int).astype(str)
+    titles = swept["dataset"] + "\n" + swept["series"] + ", " + counts + " kernels"
+    swept = swept.assign(dataset=titles, pooling=swept["value"], kernels=0)
+    swept = swept[titles.isin(shown := titles.unique()[:MOST_DATASETS])]
+    caption = option + f" (the first {len(shown)} panels)" * (len(shown) < titles.nunique())
+    (colour,) = colours([series["series"].iloc[0].split()[0]]).values()
+    return _panels(swept, metric, shape, dict.fromkeys(labels["value"], colour), caption)
+
+
+SHAPES = {"violin": _violin, "box": _box}
+PLOTS = {name: partial(plot_scores, shape=shape) for name, shape in SHAPES.items()}

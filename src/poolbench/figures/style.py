@@ -40,7 +40,9 @@ STYLE: Any = {
 }
 
 PAGE_WIDTH = 7.2  # inches: two journal columns
+MOST_DATASETS = 24  # that a figure names; more are drawn together
 METRIC_NAMES = {"auc": "AUC", "auc_pr": "AUC-PR", "f1": "F1", "mcc": "MCC"}
+METRIC_NAMES["motif_recovery"] = "Motif recovery (-log10 E)"
 
 # Okabe and Ito's colours, then Tol's, which colour-blind readers can tell apart.
 _PALETTE = "#0072B2 #E69F00 #009E73 #CC79A7 #56B4E9 #D55E00 #332288 #999933 #882255 #777777"

@@ -1,7 +1,8 @@
 """Layers that architectures share."""
 
 import math
-from functools import partial
+from collections.abc import Callable
+from functools import partial, reduce
 from typing import Any
 
 import keras
@@ -49,22 +50,29 @@ def flattened(windows: Tensor) -> Tensor:
     return ops.reshape(windows, (-1, math.prod(windows.shape[1:])))
 
 
-def require_room(cell: Cell, positions: int, units: int) -> None:
-    """For a model that connects every window of a map of `positions` to a layer of `units`."""
+def require_room(cell: Cell, positions: int, classes: int) -> None:
+    """For a model that connects every window of a map of `positions` to its classifier."""
     window = cell.options["window"]
     if positions < (window or 1):
         raise InputError(
             f"the sequences are too short for a kernel_length of {cell.kernel_length}"
             + (f" and a pooling window of {window}." if window else ".")
         )
-    if window and (weights := positions // window * cell.kernels * units) > MOST_WEIGHTS:
+    windows = positions // window * (2 if cell.strands == "both" else 1) if window else 1
+    if (weights := windows * cell.kernels * (cell.hidden or classes)) > MOST_WEIGHTS:
         raise InputError(
             f"{cell.model} would have {weights:,} weights, and the limit is {MOST_WEIGHTS:,}. Use "
-            "fewer kernels, a wider pooling window or a shorter `length`."
+            "fewer kernels or hidden units, a wider pooling window or a shorter `length`."
         )
 
 
-def classifier(classes: int) -> tuple[keras.Layer, keras.Layer]:
-    """The layers to logits and on to probabilities. Two classes share one sigmoid output."""
+def classifier(cell: Cell, classes: int) -> Callable[[Tensor], Tensor]:
+    """The layers from pooled features to probabilities. Two classes share one sigmoid output."""
     outputs, link = (1, "sigmoid") if classes == 2 else (classes, "softmax")
-    return keras.layers.Dense(outputs, name="logits"), keras.layers.Activation(link, name=link)
+    penalty = keras.regularizers.L1(cell.l1) if cell.l1 else None
+    dense = partial(keras.layers.Dense, kernel_regularizer=penalty)
+    layers = [dense(cell.hidden, "relu", name="hidden")] if cell.hidden else []
+    if cell.dropout:
+        layers.append(keras.layers.Dropout(cell.dropout, name="dropout"))
+    layers += [dense(outputs, name="logits"), keras.layers.Activation(link, name=link)]
+    return partial(reduce, lambda x, layer: layer(x), layers)

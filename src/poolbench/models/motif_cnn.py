@@ -9,6 +9,7 @@ from poolbench.models.layers import (
     pooling_layer,
     require_room,
 )
+from poolbench.models.strands import EndToEnd, OtherStrand, strand_step
 
 
 def motif_cnn(cell: Cell, classes: int, length: int) -> keras.Model:
@@ -16,12 +17,15 @@ def motif_cnn(cell: Cell, classes: int, length: int) -> keras.Model:
     require_room(cell, length, classes)
     # Made before the pooling layer, so that a seed starts every method from the same weights.
     scan = keras.layers.Conv1D(cell.kernels, cell.kernel_length, padding="same", name="scan")
-    logits, link = classifier(classes)
+    classify = classifier(cell, classes)
+    activation, pooling = ACTIVATIONS[cell.activation](name="activation"), pooling_layer(cell)
 
-    windowed = cell.options["window"] is not None  # each window then has weights of its own
+    windowed = pooling.window is not None  # each window then has weights of its own
     dna = keras.Input((length if windowed else None, 4), name="dna")
-    scores = ACTIVATIONS[cell.activation](name="activation")(scan(dna))
-    pooled = pooling_layer(cell)(scores, mask=SequenceMask(name="mask")(dna))
-    if windowed:
-        pooled = flattened(pooled)
-    return keras.Model(dna, link(logits(pooled)), name="motif_cnn")
+    scores, mask = activation(scan(dna)), SequenceMask(name="mask")(dna)
+    if cell.strands == "both":
+        other = activation(scan(OtherStrand(name="other_strand")(dna, mask)))
+        join = EndToEnd(strand_step(pooling), name="both_strands")
+        scores, mask = join(scores, other), join(mask, mask)
+    pooled = pooling(scores, mask=mask)
+    return keras.Model(dna, classify(flattened(pooled) if windowed else pooled), name="motif_cnn")

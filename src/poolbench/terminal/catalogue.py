@@ -26,10 +26,11 @@ def catalogue(methods: Mapping[str, Method]) -> Iterator[str]:
         origin = f"From {method.plugin}" if method.plugin else ""
         yield from entry(name, method.summary, options and f"Options: {options}", origin)
     yield "\nModels"
-    for name, model in MODELS.items():
-        defaults = _settings(model.experiment | {"window": model.window} | model.training)
-        special = [f"With {key}: {_settings(v)}" for key, v in model.pooling_options.items()]
-        yield from entry(name, model.summary, f"Defaults: {defaults}", *special)
+    for model, recipes in MODELS.items():
+        for name, recipe in recipes.items():
+            defaults = _settings(recipe.experiment | {"window": recipe.window} | recipe.training)
+            special = [f"With {key}: {_settings(v)}" for key, v in recipe.pooling_options.items()]
+            yield from entry(model, recipe.summary, f"Recipe {name}: {defaults}", *special)
     yield "\nPreset data sets"
     for name, preset in PRESETS.items():
         yield from entry(name, _settings(preset.model_dump(exclude={"split", "protocol"})))

@@ -11,6 +11,19 @@ from poolbench.files import read_table
 MOST_ROWS = 20
 
 
+def _across_datasets(overall: pd.DataFrame) -> list[str]:
+    rows = overall[overall["better"].notna() & (overall["datasets"] > 1)].to_dict("records")
+    if not rows or len(rows) > MOST_ROWS:
+        return []
+    note = f" ({rows[0]['note']})" if pd.notna(rows[0]["note"]) else ""
+    return [f"Against {rows[0]['reference']}{note}:"] + [
+        f"  {row['pooling']}, {row['kernels']} kernels: {row['difference']:+.3f}, better on "
+        f"{row['better']:.0f} and worse on {row['worse']:.0f} data sets, one-sided Wilcoxon "
+        f"p = {row['wilcoxon_p_one_sided']:.2g}"
+        for row in rows
+    ]
+
+
 def describe(summary_path: str) -> str:
     summary, folder = read_table(summary_path), Path(summary_path).parent
     metric = summary["metric"][0]
@@ -23,6 +36,9 @@ def describe(summary_path: str) -> str:
     for name, runs in baselines.groupby("model"):
         by_dataset = runs.set_index("dataset")[f"{metric}_mean"]
         table.insert(table.shape[1], name, by_dataset.reindex(table.index, level="dataset"), True)
+    if metric == "auc" and "published_auc" in summary:
+        aucs = summary.groupby("dataset")["published_auc"].first()
+        table.insert(table.shape[1], "published", aucs.reindex(table.index, level="dataset"), True)
     title = f"{folder.name}: test {metric}, mean over seeds"
     if len(table) > MOST_ROWS:
         table = table.groupby(level="kernels").agg(lambda column: column.mean(skipna=False))
@@ -30,6 +46,7 @@ def describe(summary_path: str) -> str:
         title += ", some of them leaking" * bool(leaks.any())
     table = table.reset_index(allow_duplicates=True)  # a method may be labelled "kernels"
     lines = [title, table.to_string(index=False, float_format="%.3f", na_rep="-")]
+    lines += _across_datasets(read_table(folder / "overall.tsv"))
     counts = summary.groupby("pooling", sort=False)[["runs", *PROBLEMS]].sum()
     runs = counts["runs"]
     for status in PROBLEMS:
@@ -40,5 +57,5 @@ def describe(summary_path: str) -> str:
         lines.append("A slow starter may need more `epochs` or `patience`; see config/README.md.")
     if summary["failed"].any():
         lines.append("To try the failed ones again, add `--forcerun train` to your command.")
-    lines.append(f"Results: {folder}/ (runs.tsv, summary.tsv, figures/)")
+    lines.append(f"Results: {folder}/ (runs.tsv, summary.tsv, overall.tsv, figures/)")
     return "\n".join(lines)

@@ -1,5 +1,7 @@
 """Trains and scores cells on one data set."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -7,6 +9,7 @@ from poolbench.analysis.evaluation import evaluate
 from poolbench.analysis.metrics import probabilities
 from poolbench.config.cells import Cell
 from poolbench.data.dataset import TEST, TRAIN, VALIDATION, Dataset
+from poolbench.data.shuffle import shuffle_in_place
 from poolbench.models import build
 from poolbench.training.backend import OutOfMemory
 from poolbench.training.step import Engine, parameters_of, set_parameters, stack
@@ -20,6 +23,8 @@ class CellTrainer:
     def __init__(self, data: Dataset, device: str) -> None:
         self._data, self._device = data, device
         self._engines: dict[str, Engine] = {}
+        self._shuffles = np.intersect1d(data.shuffles, data.rows(TRAIN))
+        self._sequences = replace(data.sequences, bases=data.sequences.bases.copy())
 
     def __call__(self, cell: Cell) -> Trained:
         try:
@@ -27,13 +32,20 @@ class CellTrainer:
         except OutOfMemory as error:
             raise MemoryError(f"out of memory with {cell.kernels} kernels") from error
 
+    def _shuffle_anew(self, epoch: int) -> None:
+        """A shuffle of a shuffle is a new shuffle of its peak. The epoch alone decides which."""
+        bases, rng = self._sequences.bases, np.random.default_rng([epoch, 3])
+        bases[:] = self._data.sequences.bases
+        shuffle_in_place(bases, self._sequences.offsets, self._shuffles, rng)
+
     def _train(self, cell: Cell) -> Trained:
         data = self._data
         sources = cell.method().sources
         model = build(cell, len(data.classes), data.length)
         shape = cell.model_copy(update={"seed": 0}).key
         if shape not in self._engines:
-            self._engines = {shape: engine_for(model, data.sequences)}
+            sequences = self._sequences if cell.training.fresh_shuffles else data.sequences
+            self._engines = {shape: engine_for(model, sequences)}
         engine = self._engines[shape]
 
         train, validation, test = map(data.rows, (TRAIN, VALIDATION, TEST))
@@ -45,6 +57,7 @@ class CellTrainer:
             validation,
             cell.training,
             data.class_weights,
+            self._shuffle_anew if cell.training.fresh_shuffles else None,
         )
         set_parameters(model, done.best)
 

@@ -53,14 +53,15 @@ class DenseEngine:
     def _step(
         self, state: State, x: Tensor, labels: Tensor, shares: Tensor, step_size: Tensor
     ) -> tuple[State, Tensor, Tensor]:
-        (weights, extras), mean, variance = state
+        (weights, extras), mean, variance, pace = state
         (loss, (logits, extras)), gradients = backend.with_gradient(self._network.loss)(
             unflatten(weights, self._network.trainable), extras, x, labels, shares
         )
-        weights, mean, variance = adam(weights, mean, variance, flatten(gradients), step_size)
+        gradient = flatten(gradients)
+        weights, mean, variance = adam(weights, mean, variance, gradient, step_size * pace)
         if self._network.has_constraints:
             weights = self._network.constrained(weights)
-        return State(Parameters(weights, extras), mean, variance), loss, logits
+        return State(Parameters(weights, extras), mean, variance, pace), loss, logits
 
     def _logits(self, parameters: Parameters, x: Tensor) -> Tensor:
         weights = unflatten(parameters.weights, self._network.trainable)

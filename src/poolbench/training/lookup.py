@@ -9,7 +9,8 @@ import numpy as np
 from keras import ops
 
 from poolbench.data.sequences import Sequences
-from poolbench.pooling.base import Reduction, Tensor
+from poolbench.models.strands import strand_step
+from poolbench.pooling.base import Reduction, Tensor, masked_max, masked_mean
 from poolbench.training import backend, scan
 from poolbench.training.adam import adam_in_place
 from poolbench.training.step import (
@@ -43,6 +44,7 @@ class LookupEngine:
         self._classifier = keras.Model(self._pooling.output, model.get_layer("logits").output)
         kernel, _, *rest = model.trainable_variables
         self._width, _, self._filters = kernel.shape
+        self._strands = 2 if any(layer.name == "both_strands" for layer in model.layers) else 1
         self._head_start = math.prod(kernel.shape) + self._filters
         self._head = Pure(self._forward, rest, model.non_trainable_variables)
 
@@ -77,7 +79,7 @@ class LookupEngine:
         return np.stack(logits)
 
     def _steps(self, state: State, batches: Batches) -> backend.Conversation:
-        (weights, extras), mean, variance = copy.deepcopy(state)
+        (weights, extras), mean, variance, pace = copy.deepcopy(state)
         reports = []
         for rows, labels, shares, step_size in zip(*batches, strict=True):
             reduced, lengths, pullback = self._scan(weights, rows)
@@ -87,12 +89,12 @@ class LookupEngine:
             report, upstream, d_head, *extras = yield reduced, packed, *extras
             d_kernel, d_bias = pullback(upstream)
             gradient = np.concatenate([d_kernel.ravel(), d_bias, d_head])
-            adam_in_place(weights, mean, variance, gradient, step_size)
+            adam_in_place(weights, mean, variance, gradient, step_size * pace)
             if self._head.has_constraints:
                 weights[self._head_start :] = self._head.constrained(weights[self._head_start :])
             reports.append(report.copy())
         losses, logits = np.split(np.array(reports), [1], axis=1)
-        state = State(Parameters(weights, extras), mean, variance)
+        state = State(Parameters(weights, extras), mean, variance, pace)
         return state, losses[:, 0], logits.reshape(*batches.rows.shape, -1)
 
     def _scan(
@@ -104,25 +106,30 @@ class LookupEngine:
         bias = weights[kernel.size : self._head_start]
         starts, lengths = self._sequences.offsets[rows], self._sequences.lengths[rows]
         length = self._sequences.batch_length(rows)
-        batch = scan.gather(self._sequences.bases, starts, lengths, length, width), lengths
-        windows = -(-length // size)
+        bases = scan.gather(self._sequences.bases, starts, lengths, length, width, self._strands)
+        batch, windows = (bases, lengths.repeat(self._strands)), -(-length // size)
+        if self._strands == 2 and not self._fused:
+            windows += -windows % strand_step(self._pooling)
         if self._kind == "max":
-            best, where = scan.window_max(*batch, kernel, bias, size, windows)
-            return (
-                best,
-                lengths,
-                lambda up: scan.window_max_gradient(*batch, where, up, width, size),
-            )
-        means = scan.window_mean(*batch, kernel, bias, size, windows, *rectifier)
-        return (
-            means,
-            lengths,
-            lambda up: scan.window_mean_gradient(*batch, kernel, bias, up, size, *rectifier),
-        )
+            reduced, where = scan.window_max(*batch, kernel, bias, size, windows)
+        else:
+            reduced = scan.window_mean(*batch, kernel, bias, size, windows, *rectifier)
+
+        def pullback(upstream: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            upstream = upstream.reshape(reduced.shape)
+            if self._kind == "max":
+                return scan.window_max_gradient(*batch, where, upstream, width, size)
+            return scan.window_mean_gradient(*batch, kernel, bias, upstream, size, *rectifier)
+
+        return reduced.reshape(len(rows), -1, self._filters), lengths, pullback
 
     def _forward(self, inputs: tuple[Tensor, Tensor], training: bool) -> Tensor:
         x, lengths = inputs
-        mask = ops.arange(ops.shape(x)[1], dtype=lengths.dtype) * self._size < lengths[:, None]
+        places = ops.arange(ops.shape(x)[1] // self._strands, dtype=lengths.dtype) * self._size
+        mask = ops.tile(places < lengths[:, None], (1, self._strands))
+        if self._strands == 2 and self._fused and self._fused.size is None:
+            over_strands = masked_max if self._kind == "max" else masked_mean
+            x, mask = over_strands(x, mask[:, :, None])[:, None], mask[:, :1]
         if not (self._fused and self._kind == "mean"):
             x = self._activation(x)
         if self._fused:

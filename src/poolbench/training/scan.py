@@ -103,14 +103,26 @@ def _score(table: np.ndarray, starts: np.ndarray, position: int, groups: int) ->
 
 @_entry
 def gather(
-    bases: np.ndarray, starts: np.ndarray, lengths: np.ndarray, length: int, width: int
+    bases: np.ndarray,
+    starts: np.ndarray,
+    lengths: np.ndarray,
+    length: int,
+    width: int,
+    strands: int,
 ) -> np.ndarray:
-    """Records as rows of `length`, between the blanks that Conv1D's "same" padding adds."""
-    rows = np.full((len(starts), length + width + 1), BLANK, np.uint8)
+    """Records as rows of `length`, between the blanks that Conv1D's "same" padding adds.
+
+    With two strands, each is followed by its reverse complement.
+    """
+    rows = np.full((strands * len(starts), length + width + 1), BLANK, np.uint8)
     for r in range(len(starts)):
-        source, target = bases[starts[r] :], rows[r, (width - 1) // 2 :]
+        source, target = bases[starts[r] :], rows[strands * r, (width - 1) // 2 :]
         for p in range(lengths[r]):
             target[p] = source[p]
+        if strands == 2:
+            target = rows[2 * r + 1, (width - 1) // 2 :]
+            for p in range(lengths[r]):
+                target[lengths[r] - 1 - p] = BLANK if source[p] == BLANK else 3 - source[p]
     return rows
 
 

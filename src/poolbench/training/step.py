@@ -6,7 +6,7 @@ stack of models is a matrix. Its `extras` are the rest: dropout seeds, batch-nor
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, Self
 
 import keras
 import numpy as np
@@ -26,6 +26,12 @@ class State(NamedTuple):
     parameters: Parameters
     mean: Tensor
     variance: Tensor
+    pace: Tensor  # the share of the learning rate that is left
+
+    @classmethod
+    def at_start(cls, stacked: Parameters) -> Self:
+        mean, variance = np.zeros((2, *stacked.weights.shape), np.float32)
+        return cls(stacked, mean, variance, np.ones(len(mean), np.float32))
 
 
 class Batches(NamedTuple):

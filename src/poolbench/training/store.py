@@ -6,6 +6,7 @@ A cell's folder is `<store>/<fingerprint of the data>/<key of the cell>`.
 import csv
 import shutil
 import tempfile
+import zipfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,6 +15,7 @@ from poolbench.files import read_json, write_json, write_table
 
 if TYPE_CHECKING:
     import keras
+    import numpy as np
     import pandas as pd
 
     from poolbench.data.dataset import Dataset
@@ -52,6 +54,21 @@ def history(folder: Path) -> dict[str, list[float | None]]:
         }
 
 
+def settings(folder: Path) -> dict[str, Any]:
+    return read_json(folder / "settings.json")
+
+
+def first_layer(folder: Path) -> tuple["np.ndarray", "np.ndarray"]:
+    """The kernel and bias of a stored model's convolution, read without Keras."""
+    import h5py
+
+    with (
+        zipfile.ZipFile(folder / MODEL) as model,
+        h5py.File(model.open("model.weights.h5")) as file,
+    ):
+        return file["layers/conv1d/vars/0"][:], file["layers/conv1d/vars/1"][:]
+
+
 def save(folder: Path, cell: Cell, data: "Dataset", trained: Trained) -> dict[str, Any]:
     """Store a cell whole or not at all. Of two jobs with one cell, both get the first's result."""
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -59,13 +76,13 @@ def save(folder: Path, cell: Cell, data: "Dataset", trained: Trained) -> dict[st
         draft = Path(scratch, "cell")
         draft.mkdir()
         trained.model.save(draft / MODEL)
-        settings = {
+        facts = {
             "store_format": FORMAT,
             "classes": data.classes,
             "length": data.length,
             "align_to": data.align_to,
         }
-        write_json(draft / "settings.json", settings | cell.model_dump(mode="json"))
+        write_json(draft / "settings.json", facts | cell.model_dump(mode="json"))
         if cell.plugin:  # the model needs this version of it, and the user's file may change
             for name, source in trained.pooling_sources.items():
                 (draft / name).write_bytes(source)

@@ -1,8 +1,10 @@
 """The training loop: epochs, early stopping and best weights, for a stack of cells."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import keras
 import numpy as np
@@ -25,6 +27,7 @@ from poolbench.training.step import (
 )
 
 PREDICTION_POSITIONS = 2**17  # a batch that hides the cost of a call, and needs little memory
+SNAPSHOTS = 8  # of the weights in an epoch, where they are averaged
 MOST_LOGITS = 2**25  # kept for a training curve; past that, it shows the epoch's last batches
 
 
@@ -50,10 +53,13 @@ class Fit:
         if finite and validation_loss < self.best_loss:
             self.best, self.best_epoch, self.best_loss = parameters, epoch, validation_loss
 
+    @property
+    def epochs_without_gain(self) -> int:
+        return len(self.history) - self.best_epoch
+
     def finished(self, training: Training) -> bool:
-        epochs = len(self.history)
-        stalled = training.patience is not None and epochs - self.best_epoch >= training.patience
-        return self.diverged or stalled or epochs == training.epochs
+        stalled = training.patience is not None and self.epochs_without_gain >= training.patience
+        return self.diverged or stalled or len(self.history) == training.epochs
 
 
 def engine_for(model: keras.Model, inputs: Sequences | np.ndarray) -> Engine:
@@ -71,25 +77,29 @@ def fit(
     validation_rows: np.ndarray,
     training: Training,
     class_weights: np.ndarray | None = None,
+    before_epoch: Callable[[int], None] | None = None,
 ) -> Iterator[Fit]:
     """Train a stack of cells on shared batches, and yield each as it stops."""
     fits = [Fit(i, p._replace(weights=np.zeros_like(p.weights))) for i, p in enumerate(initial)]
-    parameters = stack(initial)
-    state = State(parameters, np.zeros_like(parameters.weights), np.zeros_like(parameters.weights))
+    state = State.at_start(stack(initial))
 
     # Compile on one batch first, or the first cell's time would include it.
     engine.train(state, epoch_batches(train_rows[: training.batch_size], labels, training, 0))
-    outputs = predict(engine, parameters, validation_rows[:1]).size
+    outputs = predict(engine, state.parameters, validation_rows[:1]).size
 
     for epoch in range(training.epochs):
         start = time.perf_counter()
+        if before_epoch:
+            before_epoch(epoch)
         batches = epoch_batches(train_rows, labels, training, epoch)
         if class_weights is not None:
             batches = batches._replace(
                 shares=batches.shares * class_weights[batches.labels].astype(np.float32)
             )
-        state, losses, seen_logits, seen_labels = _train(engine, state, batches, outputs)
-        logits = predict(engine, state.parameters, validation_rows)
+        state, candidates, losses, seen_logits, seen_labels = _train(
+            engine, state, batches, outputs, training.average_weights
+        )
+        logits = predict(engine, candidates, validation_rows)
         per_record = cross_entropy(logits, labels[validation_rows])
         validation_losses = np.asarray(per_record, float).mean(axis=1)
         scores = [
@@ -100,7 +110,9 @@ def fit(
         ]
         share = {"seconds": (time.perf_counter() - start) / len(fits)}
         for i, one in enumerate(fits):
-            one.record(select(state.parameters, i), scores[i] | share)
+            one.record(select(candidates, i), scores[i] | share)
+        decays = [training.decay if one.epochs_without_gain else 1 for one in fits]
+        state = state._replace(pace=state.pace * np.array(decays, np.float32))
 
         if time.perf_counter() - start > 1:  # too costly after a short epoch
             release_freed_memory()
@@ -113,18 +125,30 @@ def fit(
             fits, state = [fits[i] for i in going], select(state, going)
 
 
-def _train(
-    engine: Engine, state: State, batches: Batches, outputs: int
-) -> tuple[State, np.ndarray, np.ndarray, np.ndarray]:
-    """The state after an epoch, its mean losses, and logits from its steps with their labels."""
-    steps, losses = np.arange(len(batches.rows)), []
-    parts = min(batches.rows.size * outputs // MOST_LOGITS + 1, len(steps))
-    for part in np.array_split(steps, parts):
-        last = select(batches, part)
-        state, part_losses, logits = engine.train(state, last)
+class _Epoch(NamedTuple):
+    state: State
+    candidates: Parameters  # to validate, and to keep if they are the best
+    losses: np.ndarray
+    logits: np.ndarray  # as they were in the last steps
+    labels: np.ndarray  # of those logits
+
+
+def _train(engine: Engine, state: State, batches: Batches, outputs: int, average: bool) -> _Epoch:
+    steps, losses, total = np.arange(len(batches.rows)), [], np.float32(0)
+    fitting = batches.rows.size * outputs // MOST_LOGITS + 1
+    parts = np.array_split(steps, min(max(fitting, SNAPSHOTS if average else 1), len(steps)))
+    seen: deque = deque(maxlen=max(len(parts) // fitting, 1))
+    for part in parts:
+        some = select(batches, part)
+        state, part_losses, logits = engine.train(state, some)
         losses.append(part_losses)
+        seen.append((logits[:, some.shares > 0], some.labels[some.shares > 0]))
+        total = total + np.asarray(state.parameters.weights)
+    candidates = state.parameters
+    if average:
+        candidates = candidates._replace(weights=total / len(parts))
     means = np.average(np.hstack(losses), axis=1, weights=np.count_nonzero(batches.shares, axis=1))
-    return state, means, logits[:, last.shares > 0], last.labels[last.shares > 0]
+    return _Epoch(state, candidates, means, *map(np.hstack, zip(*seen, strict=True)))
 
 
 def epoch_batches(rows: np.ndarray, labels: np.ndarray, training: Training, epoch: int) -> Batches:

@@ -1,0 +1,1 @@
+"""Position matrices: their files, JASPAR, and those that a model has learned."""

@@ -1,0 +1,30 @@
+rule jaspar:
+    """Unpack the known motifs of a group of species."""
+    output:
+        "resources/jaspar/{group}.json",
+    log:
+        "logs/jaspar/{group}.log",
+    priority: 1  # Tomtom takes a minute to compile on first use; training can run beside it
+    params:
+        code=source_hash("motifs"),
+    script:
+        "../scripts/jaspar.py"
+
+
+rule motifs:
+    """Turn the kernels of an experiment's models on one data set into named motifs."""
+    input:
+        runs=get_bundle_files,
+        data=rules.prepare.output.data,
+        jaspar=get_jaspar,
+    output:
+        kernels="results/{experiment}/motifs/{dataset}/kernels.tsv",
+        meme="results/{experiment}/motifs/{dataset}/kernels.meme",
+        recovery="results/{experiment}/motifs/{dataset}/recovery.tsv",
+    log:
+        "logs/motifs/{experiment}/{dataset}.log",
+    params:
+        definition=get_definition,
+        top=lambda wildcards: EXPERIMENTS[wildcards.experiment].motifs.top,
+    script:
+        "../scripts/motifs.py"
