@@ -1,5 +1,7 @@
 import json
 import os
+import re
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -144,3 +146,40 @@ class Project:
         trained = runs[~runs["model_path"].isin(before)]
         assert set(trained["model_path"]) == after.keys() - before.keys()
         return set(zip(trained["dataset"], trained["pooling"], trained["seed"], strict=True))
+
+
+def small_genome():
+    """Two chromosomes, rich in G and C in their first half, with a soft-masked run and a gap."""
+    rng = np.random.default_rng(0)
+    genome = {}
+    for name in "chr1", "chr2":
+        rich, poor = random_dna(rng, 30_000, "AATTCCCGGG"), random_dna(rng, 30_000, "AAATTTCCGG")
+        genome[name] = rich[:2000].lower() + rich[2000:] + poor[:10_000] + "N" * 999 + poor[10_999:]
+    return genome
+
+
+def narrow_peaks():
+    places = [(name, 1000 + 500 * n, 60 + n) for name in ("chr1", "chr2") for n in range(30)]
+    return "".join(
+        f"{c}\t{s}\t{s + 200}\tpeak\t0\t.\t9.5\t-1\t2.5\t{top}\n" for c, s, top in places
+    )
+
+
+def two_bit(genome):
+    """UCSC's format, from its description."""
+
+    def numbers(*values):
+        return struct.pack(f"<{len(values)}I", *values)
+
+    def blocks(pattern, dna):
+        runs = list(re.finditer(pattern, dna))
+        return numbers(len(runs), *(r.start() for r in runs), *(len(r[0]) for r in runs))
+
+    index, body = b"", b""
+    start = 16 + sum(5 + len(name) for name in genome)
+    for name, dna in genome.items():
+        index += bytes([len(name)]) + name.encode() + numbers(start + len(body))
+        digits = dna.upper().translate(str.maketrans("TCAGN", "01230")) + "000"
+        packed = bytes(int(digits[i : i + 4], 4) for i in range(0, len(dna), 4))
+        body += numbers(len(dna)) + blocks("N+", dna) + blocks("[a-z]+", dna) + numbers(0) + packed
+    return numbers(0x1A412743, 0, len(genome), 0) + index + body

@@ -4,7 +4,8 @@ from scipy import stats
 from sklearn import metrics
 
 from poolbench.analysis.metrics import at_chance, curve_point, probabilities, score
-from poolbench.analysis.tables import METRICS, runs_table, summary_table
+from poolbench.analysis.overall import overall_table
+from poolbench.analysis.tables import METRICS, runs_table, summary_table, with_published
 
 
 def test_many_classes_are_scored_as_scikit_learn_does():
@@ -95,3 +96,31 @@ def test_an_option_gets_a_column_when_it_varies():
         "b,5",
     ]
     assert "m" not in table
+
+
+@pytest.mark.parametrize("metric, sign", [("auc", 1), ("loss", -1)])
+def test_data_sets_count_once_in_an_exact_one_sided_test(metric, sign):
+    gains = np.array([0.05, 0.04, -0.03, 0.02, 0.01, 0.06, 0])
+    runs = [
+        run(method, seed, 0.7 + sign * gain * (method == "soft") + noise) | {"dataset": f"d{n}"}
+        for n, gain in enumerate(gains)
+        for method in ("max", "soft")
+        for seed, noise in enumerate([0.1, -0.1])
+    ]
+    table = with_published(runs_table(runs, metric), {"d0": 0.6, "d1": 0.7})
+    overall = overall_table(summary_table(table, metric, "max"), {f"d{n}" for n in range(7)})
+    reference, soft = overall.to_dict("records")
+    assert (soft["datasets"], soft["better"], soft["equal"], soft["worse"]) == (7, 5, 1, 1)
+    assert soft["share_improved"] == pytest.approx(5 / 7)
+    assert soft["mean"] - reference["mean"] == pytest.approx(sign * gains.mean())
+    # Of the 64 ways to sign the ranks 1 to 6, five give the negative ones a sum of 3 or less.
+    assert soft["wilcoxon_p_one_sided"] == pytest.approx(5 / 64)
+    assert soft["auc_minus_published"] == pytest.approx(0.05 + sign * 0.045)
+    assert soft["note"] == "demonstration on simulated data"
+
+
+def test_methods_that_tie_everywhere_or_fail_give_no_winner():
+    runs = [run("max", 1, 0.7), run("same", 1, 0.7), run("broken", 1, None, "failed")]
+    overall = overall_table(summary_table(runs_table(runs, "auc"), "auc", "max"), ())
+    assert list(overall["wilcoxon_p_one_sided"].fillna(-1)) == [-1, 1, -1]
+    assert list(overall["datasets"]) == [1, 1, 0]

@@ -10,6 +10,7 @@ from poolbench.config import datasets, settings
 from poolbench.config.cells import BUNDLE_SIZE, bundles
 from poolbench.config.fields import Section
 from poolbench.config.load import check_yaml, load_settings
+from poolbench.config.published import PublishedTable
 from poolbench.errors import InputError
 from poolbench.pooling.registry import methods
 
@@ -145,7 +146,7 @@ def test_a_model_brings_its_own_defaults():
     ).experiments
     soft, whole = (bundle.cells[0] for bundle in bundles(experiment).values())
     assert (soft.kernels, soft.kernel_length, soft.activation) == (64, 3, "relu")
-    assert dict(soft.training) == {
+    assert soft.training.model_dump(exclude_defaults=True) == {
         "epochs": 3,
         "patience": None,
         "batch_size": 128,
@@ -159,13 +160,15 @@ def test_variants_of_a_method_get_labels_of_their_own():
         "[expectation, {name: expectation, m: 3}, {name: expectation, label: soft, m: 0.5}, max]"
     )
     (experiment,) = load(pooling=entries).experiments
-    assert experiment.labels == ["expectation", "expectation m=3.0", "soft", "max"]
+    assert experiment.labels == ["expectation", "expectation m=3", "soft", "max"]
     assert experiment.reference_label == "max"
 
 
 def test_all_that_decides_a_model_changes_its_key():
     changes = [{"kernels": 9}, {"kernel_length": 9}, {"activation": "relu"}, {"seeds": [2]}]
-    changes += [{"training": {key: 7}} for key in settings.Training.model_fields]
+    changes += [{"strands": "both"}, {"start": "words"}, {"hidden": 2}, {"dropout": 0.1}, {"l1": 1}]
+    values = {"decay": 0.5, "average_weights": True, "fresh_shuffles": True}
+    changes += [{"training": {key: values.get(key, 7)}} for key in settings.Training.model_fields]
     cells = [make_cell("expectation", **change) for change in [{}, *changes]]
     cells += map(
         make_cell, ["max", {"name": "expectation", "m": 2}, {"name": "expectation", "q": 2}]
@@ -187,7 +190,7 @@ def test_bundles_hold_every_cell_once():
 
 
 def test_the_manual_names_every_key_and_method():
-    defined = [*vars(settings).values(), *vars(datasets).values()]
+    defined = [*vars(settings).values(), *vars(datasets).values(), PublishedTable]
     sections = [each for each in defined if isinstance(each, type) and issubclass(each, Section)]
     names = {key for section in sections for key in section.model_fields}
     names |= {name for method in methods().values() for name in [method.name, *method.options]}
@@ -198,7 +201,7 @@ def test_the_manual_names_every_key_and_method():
 def test_only_models_and_training_import_keras():
     script = (
         "import importlib, pkgutil, sys\n"
-        "for part in 'config', 'data', 'analysis', 'baselines', 'figures', 'terminal':\n"
+        "for part in 'config', 'data', 'analysis', 'baselines', 'figures', 'motifs', 'terminal':\n"
         "    package = importlib.import_module(f'poolbench.{part}')\n"
         "    for module in pkgutil.iter_modules(package.__path__, f'{package.__name__}.'):\n"
         "        importlib.import_module(module.name)\n"
@@ -216,3 +219,52 @@ def test_init_never_replaces_a_users_file(tmp_path):
         main(["init", str(tmp_path)])
     assert (tmp_path / "config/config.yaml").read_text() == "mine"
     assert not (tmp_path / "Snakefile").exists()
+
+
+def test_a_list_of_values_sweeps_an_option():
+    entries = "[max, {name: expectation, m: [0, 0.5]}, {name: gem, label: g, window: [2, null]}]"
+    (experiment,) = load(pooling=entries).experiments
+    assert experiment.sweeps == {
+        "m": {"expectation m=0": ("expectation", "0"), "expectation m=0.5": ("expectation", "0.5")},
+        "window": {"g window=2": ("g", "2"), "g window=null": ("g", "null")},
+    }
+    swept = bundles(experiment)["expectation m=0.5-1"].cells
+    (alone,) = bundles(load(pooling="[{name: expectation, m: 0.5}]").experiments[0]).values()
+    assert swept == alone.cells
+
+
+def test_two_lists_sweep_every_combination():
+    (experiment,) = load(pooling="[{name: expectation, m: [1, 2], q: [3, 4, 5]}]").experiments
+    assert len(experiment.labels) == 6
+    assert experiment.sweeps["q"]["expectation m=2 q=5"] == ("expectation m=2", "5")
+
+
+@pytest.mark.parametrize(
+    "keys, message",
+    [
+        ({"pooling": "[{name: expectation, m: [1, -1]}]"}, "m: .*found -1"),
+        ({"pooling": "[{name: expectation, m: []}]"}, "a sweep takes from 1"),
+        ({"pooling": "[{name: expectation, m: [1, 1.0]}]"}, "appears 2 times"),
+        ({"model": "barcode_cnn", "recipe": "tuned"}, "no tuned recipe"),
+        ({"model": "barcode_cnn", "strands": "both"}, "one strand"),
+        ({"metric": "motif_recovery", "motifs": "false"}, "needs `motifs`"),
+    ],
+)
+def test_settings_that_cannot_work_together_are_refused(keys, message):
+    with pytest.raises(InputError, match=message):
+        load(**keys)
+
+
+def test_a_recipe_gives_defaults_that_the_experiment_can_override():
+    (experiment,) = load(recipe="Tuned", kernels=8, training="{epochs: 7}").experiments
+    assert (experiment.strands, experiment.kernels) == ("both", [8])
+    assert (experiment.training.epochs, experiment.training.fresh_shuffles) == (7, True)
+
+
+def test_the_simulated_study_has_the_papers_settings():
+    config = yaml.safe_load((REPOSITORY / "config/studies/expectation_simulated.yaml").read_text())
+    main, sweeps = load_settings(config).experiments
+    cells = [cell for bundle in bundles(main).values() for cell in bundle.cells]
+    assert len(cells) == 3 * 20
+    assert {(c.kernels, c.kernel_length, c.training.patience) for c in cells} == {(128, 24, None)}
+    assert set(sweeps.sweeps) == {"m", "q"}

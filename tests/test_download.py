@@ -2,8 +2,7 @@
 
 import hashlib
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -45,16 +44,10 @@ class Bold(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def server(monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    for function in download.download, download.get_json:
-        monkeypatch.setattr(function.retry, "sleep", lambda _: None)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Bold) as server:
-        server.requests, server.faults = [], []
-        server.api = f"http://127.0.0.1:{server.server_port}/api"
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield server
-        server.shutdown()
+def server(serve):
+    server = serve(Bold)
+    server.api = f"{server.address}/api"
+    return server
 
 
 FAULTS = {

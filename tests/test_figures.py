@@ -5,11 +5,12 @@ import pandas as pd
 import pytest
 from matplotlib.collections import PathCollection
 
-from poolbench.analysis.tables import CURVES
+from poolbench.analysis.tables import CURVES, METRICS, summary_table
 from poolbench.config.datasets import LEAKING
 from poolbench.config.settings import Figures
 from poolbench.figures.curves import plot_curves
-from poolbench.figures.scores import PLOTS
+from poolbench.figures.differences import plot_differences
+from poolbench.figures.scores import PLOTS, SHAPES, plot_sweep
 from poolbench.figures.style import save
 
 
@@ -71,3 +72,28 @@ def test_a_curve_is_the_median_while_half_of_the_seeds_still_train():
     curves[CURVES] = np.array([1, 2, 3, 5, 6, 6])[:, None] + 10 * np.arange(6)
     drawn = [list(line.get_ydata()) for axes in plot_curves(curves).axes for line in axes.lines]
     assert drawn == [[5 + shift, 4 + shift] for shift in (10, 0, 30, 20, 50, 40)]
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_sweep_has_its_values_in_order_and_the_reference_as_a_line(shape):
+    runs = some_runs(1, ["max", "x a=10", "x a=2", "other"], [8, 16], 3)
+    entries = {"x a=2": ("x", "2"), "x a=10": ("x", "10")}
+    figure = plot_sweep(runs, "auc", SHAPES[shape], "a", entries, "max")
+    for axes, (_, own) in zip(figure.axes, runs.groupby("kernels"), strict=True):
+        assert [label.get_text() for label in axes.get_xticklabels()] == ["2", "10"]
+        assert points(axes) == sorted(own["auc"][own["pooling"].isin(entries)])
+        assert axes.lines[0].get_ydata()[0] == own["auc"][own["pooling"] == "max"].median()
+
+
+@pytest.mark.parametrize("datasets", [5, 200])
+def test_every_data_sets_difference_is_drawn(datasets):
+    runs = some_runs(datasets, ["max", "x"], [8], 1)
+    runs = runs.assign(**dict.fromkeys(METRICS, runs["auc"]))
+    (axes,) = plot_differences(summary_table(runs, "auc", "max")).axes
+    gains = np.diff(runs["auc"])[::2]
+    if datasets == 5:
+        assert [bar.get_width() for bar in axes.patches] == pytest.approx(gains)
+    else:
+        counts, edges, _ = axes.patches[0].get_data()
+        assert (counts.sum(), counts[edges[:-1] >= 0].sum()) == (200, np.sum(gains > 0))
+    assert axes.texts[0].get_text() == f"better on {np.sum(gains > 0)} of {datasets}"

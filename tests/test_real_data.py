@@ -26,6 +26,7 @@ def test_max_pooling_reaches_zengs_published_auc(real_data, tmp_path):
         for d in (real_data / "chipseq/zeng").iterdir()
     }
     experiment = {"name": "study", "datasets": list(datasets), "pooling": "max", "kernels": 128}
+    experiment["motifs"] = None
     project = Project(tmp_path, {"datasets": datasets, "experiments": [experiment]})
     project.run()
     published = pd.read_csv(real_data / "chipseq/published_auc/zeng2016_9_models.csv")
@@ -40,23 +41,21 @@ def test_max_pooling_reaches_zengs_published_auc(real_data, tmp_path):
         assert 0.65 < twins / sum(audit["splits"]["test"].values()) < 0.85
 
 
-def test_the_deepbind_sets_run_as_one_experiment(real_data, tmp_path):
-    datasets = {
-        path.name.removesuffix("_AC.seq.gz"): {
-            "format": "deepbind",
-            "train": str(path),
-            "test": str(path).replace("_AC.seq", "_B.seq"),
-        }
-        for path in (real_data / "chipseq/deepbind").glob("*_AC.seq.gz")
-    }
-    experiment = {"name": "study", "datasets": list(datasets), "pooling": "max", "kernels": 16}
-    experiment |= {"seeds": [1], "training": {"epochs": 3}}
+def test_a_folder_of_deepbind_sets_gives_each_factors_motif(real_data, tmp_path):
+    families = {"USF2": "bHLH-ZIP", "GABPA": "Ets-related", "SRF": "SRF"}
+    sets = {"format": "deepbind", "folder": str(real_data / "chipseq/deepbind")}
+    datasets = {"factors": sets | {"only": [f"{factor}_*" for factor in families]}}
+    table = {"path": str(real_data / "chipseq/published_auc/deepbind2015_auc.csv")}
+    experiment = {"name": "study", "datasets": "factors", "pooling": "expectation", "kernels": 16}
+    experiment |= {"recipe": "tuned", "seeds": [1], "published": table | {"column": "DeepBind*"}}
     project = Project(tmp_path, {"datasets": datasets, "experiments": [experiment]})
     project.run()
     runs = project.runs()
-    assert len(runs) == 12
-    assert set(runs["status"]) == {"ok"}
-    assert runs["auc"].min() > 0.7
+    assert len(runs) == 3
+    assert (runs["auc"] > runs["published_auc"] - 0.02).all()
+    for name in runs["dataset"]:
+        top = pd.read_csv(tmp_path / "results/study/motifs" / name / "kernels.tsv", sep="\t")[:3]
+        assert top["jaspar_family"].str.contains(families[name.split("_")[0]]).any()
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,13 @@
 import numpy as np
 import pytest
+from Bio import motifs
+from pyjaspar import jaspardb
+from sklearn.metrics import roc_auc_score
 
 from poolbench.config.datasets import PRESETS, Simulated
-from poolbench.data.dataset import TRAIN
+from poolbench.data.dataset import TEST, TRAIN
 from poolbench.data.prepare import prepare
+from poolbench.errors import InputError
 from poolbench.motifs.planted import BUILT_IN
 
 
@@ -43,3 +47,51 @@ def test_extra_test_records_leave_the_training_data_alone():
     assert len(larger.test_ids) == len(plain.test_ids) + 100
     trained_on = [data.sequences.one_hot(data.rows(TRAIN)) for data in (plain, larger)]
     assert np.array_equal(*trained_on)
+
+
+def texts_by_label(tmp_path, **settings):
+    (tmp_path / "m.pfm").write_text(
+        "9 9 0 0 0 0 0 9 9 0\n0 0 9 9 9 0 0 0 0 9\n0 0 0 0 0 9 9 0 0 0\n" + "0 " * 10
+    )
+    data, _, audit = prepare(
+        Simulated(motifs=tmp_path / "m.pfm", length=100, records=1000, **settings)
+    )
+    texts = np.array(
+        ["".join("ACGT"[b] for b in row) for row in data.sequences.bases.reshape(-1, 100)]
+    )
+    return texts[data.labels == 0], texts[data.labels == 1], audit
+
+
+def test_gc_content_strand_and_sites_are_as_asked(tmp_path):
+    negatives, positives, audit = texts_by_label(tmp_path, gc=0.3, strand="both", sites=3)
+    assert np.mean([base in "GC" for text in negatives for base in text]) == pytest.approx(
+        0.3, abs=0.01
+    )
+    counts = np.array([[text.count(s) for s in ("AACCCGGAAC", "GTTCCGGGTT")] for text in positives])
+    assert set(counts.sum(axis=1)) == {3}
+    assert counts.mean(axis=0) == pytest.approx([1.5, 1.5], abs=0.15)
+    assert audit["test_auc_ceiling"] == 1
+
+
+def test_the_ceiling_is_the_auc_of_biopythons_scores_on_both_strands():
+    source = Simulated(motifs="MA0035.5", length=60, records=600, gc=0.3, strand="both")
+    data, _, audit = prepare(source)
+    motif = jaspardb("JASPAR2026").fetch_motif_by_id("MA0035.5")
+    pwm = motifs.Motif(counts=motif.counts).counts.normalize()
+    pssm = pwm.log_odds({"A": 0.35, "C": 0.15, "G": 0.15, "T": 0.35})
+    texts = ["".join("ACGT"[b] for b in data.sequences[row]) for row in data.rows(TEST)]
+    ratios = [
+        sum(np.exp2(m.calculate(t)).sum() for m in (pssm, pssm.reverse_complement())) for t in texts
+    ]
+    expected = roc_auc_score(data.labels[data.rows(TEST)], ratios)
+    assert audit["test_auc_ceiling"] == pytest.approx(expected, abs=2e-3)
+    assert 0.8 < expected < 1
+
+
+@pytest.mark.parametrize(
+    "settings, message",
+    [({"motifs": "MA9999.1"}, "no motif MA9999.1"), ({"motifs": "long", "sites": 5}, "no room")],
+)
+def test_a_simulation_that_cannot_be_made_says_why(settings, message):
+    with pytest.raises(InputError, match=message):
+        prepare(Simulated(length=100, **settings))

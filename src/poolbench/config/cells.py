@@ -29,6 +29,7 @@ class Cell(BaseModel):
     kernel_length: int
     activation: str
     strands: str = "forward"
+    start: str = "random"
     hidden: int = 0
     dropout: float = 0
     l1: float = 0

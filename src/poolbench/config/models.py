@@ -27,6 +27,8 @@ MODELS = {
                 "kernel_length": 15,
                 "activation": "relu",
                 "strands": "both",
+                "start": "words",
+                "dropout": 0.1,
                 "motifs": {},
             },
             {

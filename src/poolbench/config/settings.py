@@ -94,6 +94,7 @@ class Experiment(Section):
     kernel_length: int = Field(ge=1, le=1000)
     activation: Choice[Literal["leaky_relu", "relu", "exponential"]]
     strands: Choice[Literal["forward", "both"]] = "forward"
+    start: Choice[Literal["random", "words"]] = "random"
     hidden: int = Field(0, ge=0, le=16_384)
     dropout: float = Field(0, ge=0, lt=1)
     l1: NonNegativeFloat = 0

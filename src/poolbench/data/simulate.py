@@ -75,7 +75,7 @@ def _draw(
 
 
 def auc_ceiling(source: Simulated, records: Sequence[bytes], labels: np.ndarray) -> float:
-    """The AUC of the true motifs' likelihood ratio, by which no classifier can do better."""
+    """The AUC of the true motifs' likelihood ratio."""
     bases = np.frombuffer(b"".join(records), np.uint8).reshape(len(records), source.length)
     motifs = _choices(source)
     ratios = [
@@ -91,4 +91,7 @@ def _log_ratios(source: Simulated, bases: np.ndarray, motif: np.ndarray) -> np.n
     places = bases.shape[1] - len(motif) + 1
     scores: np.ndarray = sum(odds[bases[:, i : i + places]] for i, odds in enumerate(log_odds))
     stretches = _starts(source, len(motif))
+    # The ends count too, as a model that pools the whole sequence cannot leave them out.
+    stretches[0] = range(stretches[0].stop)
+    stretches[-1] = range(stretches[-1].start, places)
     return np.array([logsumexp(scores[:, s], axis=1) - np.log(len(s)) for s in stretches])

@@ -31,7 +31,9 @@ class Logo(NamedTuple):
 @cache
 def _letter(base: int) -> Path:
     """Filling the unit square."""
-    outline = TextPath((0, 0), "ACGT"[base], prop=FontProperties("DejaVu Sans", weight="bold"))
+    outline = TextPath(
+        (0, 0), "ACGT"[base], prop=FontProperties(family="DejaVu Sans", weight="bold")
+    )
     return outline.transformed(BboxTransformFrom(outline.get_extents()))
 
 

@@ -12,6 +12,7 @@ from poolbench.data.dataset import TEST, TRAIN, VALIDATION, Dataset
 from poolbench.data.shuffle import shuffle_in_place
 from poolbench.models import build
 from poolbench.training.backend import OutOfMemory
+from poolbench.training.seeding import start_from_words
 from poolbench.training.step import Engine, parameters_of, set_parameters, stack
 from poolbench.training.store import Trained
 from poolbench.training.trainer import engine_for, fit, predict
@@ -42,6 +43,8 @@ class CellTrainer:
         data = self._data
         sources = cell.method().sources
         model = build(cell, len(data.classes), data.length)
+        if cell.start == "words":
+            start_from_words(model, data, cell.strands == "both")
         shape = cell.model_copy(update={"seed": 0}).key
         if shape not in self._engines:
             sequences = self._sequences if cell.training.fresh_shuffles else data.sequences

@@ -1,24 +1,39 @@
-"""Starts some kernels from the words that best tell the classes apart in the training records.
+"""Starts kernels from the words that best tell the classes apart in the training records.
 
 In long sequences, the gradient of a random kernel is mostly noise, and training can sit at chance
 for dozens of epochs. A kernel that already matches part of a motif has no such wait.
 """
 
+import keras
 import numba
 import numpy as np
 
 from poolbench.data.dataset import TRAIN, Dataset
 from poolbench.data.sequences import BLANK, ONE_HOT
 
-WORD = 6
-STRENGTH = 1.0  # a match's score above a mismatch's
+WORD_LENGTH = 6
+
+
+def start_from_words(model: keras.Model, data: Dataset, both_strands: bool) -> None:
+    """Adds a word to the middle of each kernel: a match then scores 1 above a mismatch."""
+    scan, logits = model.get_layer("scan").kernel, model.get_layer("logits").kernel
+    kernel = scan.numpy()
+    width, _, filters = kernel.shape
+    length = min(WORD_LENGTH, width)
+    words, first = enriched_words(data, length, both_strands)[:filters], (width - length) // 2
+    kernel[first : first + length, :, : len(words)] += (ONE_HOT[words] - 0.25).transpose(1, 2, 0)
+    scan.assign(kernel)
+    # An output weight of the wrong sign would make its kernel unlearn the word.
+    logits.assign(np.zeros(logits.shape, np.float32))
 
 
 def enriched_words(data: Dataset, length: int, both_strands: bool) -> np.ndarray:
     """(words, length) of bases, by their excess in any class over the rest, in standard errors."""
     words = np.indices([4] * length).reshape(length, -1).T
     counts = np.zeros((len(data.classes), len(words)))
-    _count(data.sequences.bases, data.sequences.offsets, data.rows(TRAIN), data.labels, length, counts)
+    _count(
+        data.sequences.bases, data.sequences.offsets, data.rows(TRAIN), data.labels, length, counts
+    )
     if both_strands:
         mirrors = (3 - words[:, ::-1]) @ 4 ** np.arange(length)[::-1]
         first = np.arange(len(words)) <= mirrors
@@ -28,14 +43,6 @@ def enriched_words(data: Dataset, length: int, both_strands: bool) -> np.ndarray
     excess = (counts - expected) / np.sqrt(expected * (1 - share) + 1)
     scores = excess[1] if len(excess) == 2 else excess.max(axis=0)
     return words[np.argsort(-scores, kind="stable")]
-
-
-def seeded(kernel: np.ndarray, words: np.ndarray) -> np.ndarray:
-    """`kernel` with a word added to the middle of each of its first filters."""
-    start, kernel = (len(kernel) - words.shape[1]) // 2, kernel.copy()
-    pattern = STRENGTH * (ONE_HOT[words] - 0.25)
-    kernel[start : start + words.shape[1], :, : len(words)] += pattern.transpose(1, 2, 0)
-    return kernel
 
 
 @numba.njit(cache=True)
