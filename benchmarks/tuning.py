@@ -1,8 +1,8 @@
 """Validation AUCs of variants of the tuned recipe. Test records are never scored.
 
-    python benchmarks/tuning.py DATA_CONFIG '{}' '{kernel_length: 15, training: {decay: 0.5}}' ...
+    python benchmarks/tuning.py benchmarks/tuning.yaml '{}' '{kernel_length: 15, training: {decay: 0.5}}' ...
 
-DATA_CONFIG is a config, whose experiments name the data sets. Each variant holds an experiment's
+The first argument is a config, whose experiments name the data sets. Each variant holds an experiment's
 keys, and has expectation pooling unless it says otherwise.
 """
 

@@ -5,7 +5,7 @@ from sklearn import metrics
 
 from poolbench.analysis.metrics import at_chance, curve_point, probabilities, score
 from poolbench.analysis.overall import overall_table
-from poolbench.analysis.tables import METRICS, runs_table, summary_table, with_published
+from poolbench.analysis.tables import METRICS, runs_table, summary_table, with_yardsticks
 
 
 def test_many_classes_are_scored_as_scikit_learn_does():
@@ -107,7 +107,7 @@ def test_data_sets_count_once_in_an_exact_one_sided_test(metric, sign):
         for method in ("max", "soft")
         for seed, noise in enumerate([0.1, -0.1])
     ]
-    table = with_published(runs_table(runs, metric), {"d0": 0.6, "d1": 0.7})
+    table = with_yardsticks(runs_table(runs, metric), published_auc={"d0": 0.6, "d1": 0.7})
     overall = overall_table(summary_table(table, metric, "max"), {f"d{n}" for n in range(7)})
     reference, soft = overall.to_dict("records")
     assert (soft["datasets"], soft["better"], soft["equal"], soft["worse"]) == (7, 5, 1, 1)
@@ -124,3 +124,14 @@ def test_methods_that_tie_everywhere_or_fail_give_no_winner():
     overall = overall_table(summary_table(runs_table(runs, "auc"), "auc", "max"), ())
     assert list(overall["wilcoxon_p_one_sided"].fillna(-1)) == [-1, 1, -1]
     assert list(overall["datasets"]) == [1, 1, 0]
+
+
+def test_a_method_that_fails_on_the_hard_set_does_not_look_better():
+    runs = [run("max", 1, 0.95), run("soft", 1, 0.94)]
+    runs += [r | {"dataset": "hard"} for r in (run("max", 1, 0.6), run("soft", 1, None, "failed"))]
+    table = with_yardsticks(runs_table(runs, "auc"), published_auc={"d": 0.9})
+    soft = overall_table(summary_table(table, "auc", "max"), (), {"d"}).iloc[1]
+    assert list(soft[["mean", "reference_mean", "failed"]]) == pytest.approx([0.94, 0.95, 1])
+    assert soft["note"] == (
+        "soft has no score on 1 of 2 data sets; published AUCs are from other test records"
+    )

@@ -56,6 +56,10 @@ def load(definition, second=None, **experiment):
             "{format: peaks, folder: p, genome: g.fa, negatives: p/none.bed}",
             {"x_peaks": "p/x_peaks.narrowPeak", "y": "p/y.bed.gz"},
         ),
+        (
+            "{format: peaks, path: p/*.bed, genome: g.fa, negatives: d/../p/none.bed}",
+            {"x_summits": "p/x_summits.bed"},
+        ),
         ("{format: bold, path: p/x_*.bed}", {"summits": "p/x_summits.bed"}),
         (
             "{format: zeng, encode: names.txt, only: ['*ctcf*']}",

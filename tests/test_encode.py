@@ -35,6 +35,8 @@ class Site(BaseHTTPRequestHandler):
         self.server.requests.append(self.path)
         body = self.server.faults.pop(0) if self.server.faults else SITE.get(self.path)
         self.send_response(404 if body is None else 200)
+        if self.path.endswith(".gz"):
+            self.send_header("Content-Encoding", "gzip")
         self.end_headers()  # with no length, so that only the content can show a cut
         self.wfile.write(body or b"")
 

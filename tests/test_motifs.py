@@ -1,6 +1,9 @@
 """Motif files, kernels as motifs, Tomtom, and the workflow that joins them."""
 
+import copy
 import gzip
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -30,7 +33,7 @@ FILES = {
     + "URL none\n",
     "transfac": "AC  M1\nXX\nID  first\nXX\nP0      A      C      G      T\n"
     + "".join(f"0{i + 1}\t" + "\t".join(map(str, row)) + "\tN\n" for i, row in enumerate(COUNTS))
-    + "XX\n//\n",
+    + "XX\nRN  [1]; RE0000231.\n//\n",
 }
 
 
@@ -42,14 +45,20 @@ def test_motif_files_give_one_matrix_however_they_were_saved(form, tmp_path):
         path.write_bytes(content)
         ((_, motif),) = read_motifs(path)
         np.testing.assert_allclose(motif, COUNTS / 10)
-    path.write_text(text * 2)
+    path.write_text(text * 2 if form in {"jaspar", "meme", "transfac"} else f">a\n{text}>b\n{text}")
     assert len(read_motifs(path)) == 2
+
+
+def test_a_matrix_of_unmarked_positions_is_not_taken_for_several_motifs(tmp_path):
+    (tmp_path / "homer.motif").write_text(">AAAAAAAA mine 5.1\n" + "0.7 0.1 0.1 0.1\n" * 8)
+    with pytest.raises(InputError, match="has 8 rows"):
+        read_motifs(tmp_path / "homer.motif")
 
 
 @pytest.mark.parametrize("form", FILES)
 def test_a_motif_file_that_is_cut_off_is_refused(form, tmp_path):
     lines = FILES[form].splitlines()
-    (tmp_path / "motif").write_text("\n".join(lines[: -3 if len(lines) > 5 else -1]))
+    (tmp_path / "motif").write_text("\n".join(lines[: -4 if len(lines) > 5 else -1]))
     with pytest.raises(InputError, match="not a sound"):
         read_motifs(tmp_path / "motif")
 
@@ -149,10 +158,32 @@ def test_a_study_draws_its_sweep_and_shows_published_scores(study):
     assert list(project.runs()["m"]) == [1, 1, 3, 3]
     assert list(project.runs()["published_auc"].fillna(0)) == [0.75, 0] * 2
     assert "0.750" in output
-    assert "Against expectation m=1 (includes simulated data)" in output
+    assert "Against expectation m=1:" in output
+    assert "Note: includes simulated data." in output
+    assert project.runs()["auc_ceiling"][1] == pytest.approx(
+        project.audit("ctcf")["test_auc_ceiling"]
+    )
     assert "published" in (results / "figures/box.svg").read_text()
     assert "expectation, 8 kernels" in (results / "figures/sweep_m_violin.svg").read_text()
     assert "better on" in (results / "figures/differences.svg").read_text()
+
+
+def test_outputs_that_leave_the_config_are_removed(study, tmp_path):
+    project = Project(tmp_path, copy.deepcopy(study[0].config))
+    shutil.copytree(study[0].folder, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "results/study/figures/mine.svg").touch()
+    experiment = project.config["experiments"]
+    experiment.update(datasets="ctcf", pooling="expectation", reference=None, published=None)
+    experiment["metric"] = "motif_recovery"
+    project.run()
+    left = {Path(path).stem for path in project.written("study/figures/*")}
+    assert left == {"violin", "box", "curves", "mine"}
+    assert [path.name for path in (tmp_path / "results/study/motifs").iterdir()] == ["ctcf"]
+    assert project.runs()["validation_score"][0] > 0.8
+
+    shutil.rmtree(tmp_path / "results/models")
+    experiment["motifs"] = {"top": 2}
+    assert "is gone. Add `--forcerun train`" in project.run(succeeds=False)
 
 
 @pytest.mark.parametrize("flip", [False, True])

@@ -73,7 +73,13 @@ def test_files_as_users_save_them_give_the_same_data(source, negatives):
         [gzip.compress(PEAKS.encode())],
         ["\ufefftrack name=x\n# note\nchrom\tstart\tend\n" + PEAKS.replace("\n", "\t\r\n\r\n")],
         ["Peaks of 2026\n" + PEAKS.replace("\t", ",")],
-        [PEAKS.replace("\t", "  ")],
+        [PEAKS.replace("\t", "  ").replace("peak", "a,b")],
+        [PEAKS.replace("peak", ",".join("abcdefghijklm"))],
+        [PEAKS.replace("\n", "\t1.5\t0.00\t7\n")],  # as IDR adds columns
+        [
+            '"","chr","start","end"\n'
+            + "".join(f'"{n}",' + line[3:].replace("\t", ",") for n, line in enumerate(lines))
+        ],
         [PEAKS.replace("peak", "my peak").replace("\t10000\t", "\t1e+04\t")],
         ["".join(reversed(lines + lines[:3])).replace("chr", "")],
         [

@@ -58,7 +58,7 @@ def test_the_documented_example_trains_and_an_edit_retrains_only_its_cells(plugi
     }
     experiment |= {"pooling": ["max", {"name": "spread", "weight": 2}], "training": {"epochs": 2}}
     tiny = {"format": "simulated", "motifs": "long", "length": 30, "records": 200}
-    experiment["motifs"] = None
+    experiment["motifs"] = False
     config = {"plugins": [str(plugin())], "datasets": {"tiny": tiny}, "experiments": [experiment]}
     project = Project(tmp_path, config | {"figures": {"formats": "png", "dpi": 40}})
     assert len(project.run_and_list_trained()) == 2

@@ -26,7 +26,7 @@ def test_max_pooling_reaches_zengs_published_auc(real_data, tmp_path):
         for d in (real_data / "chipseq/zeng").iterdir()
     }
     experiment = {"name": "study", "datasets": list(datasets), "pooling": "max", "kernels": 128}
-    experiment["motifs"] = None
+    experiment["motifs"] = False
     project = Project(tmp_path, {"datasets": datasets, "experiments": [experiment]})
     project.run()
     published = pd.read_csv(real_data / "chipseq/published_auc/zeng2016_9_models.csv")

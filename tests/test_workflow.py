@@ -36,7 +36,7 @@ CONFIG = {
             "kernel_length": 8,
             "seeds": [1, 2],
             "training": {"epochs": 4},
-            "motifs": None,
+            "motifs": False,
         }
     ],
     "figures": {"formats": ["png"], "dpi": 60},

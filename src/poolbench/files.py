@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import pandas as pd
 
+GUARD = "'"  # before text that a spreadsheet would run as a formula
 TEXT_COLUMNS = ["dataset", "pooling", "reference", "protocol", "planted", "class", "note"]
 
 
@@ -42,9 +43,9 @@ def read_json(path: str | Path) -> Any:
 
 
 def write_table(path: str | Path, table: "pd.DataFrame") -> None:
-    """Write a TSV file. Text that a spreadsheet would run as a formula gets a leading quote."""
+    """Write a TSV file that is safe to open in a spreadsheet."""
     text = table.select_dtypes(exclude="number").columns
-    safe = {name: table[name].replace(r"^([=+\-@])", r"'\1", regex=True) for name in text}
+    safe = {name: table[name].replace(r"^([=+\-@])", GUARD + r"\1", regex=True) for name in text}
     table.assign(**safe).to_csv(path, sep="\t", index=False)
 
 

@@ -3,6 +3,7 @@ rule collect:
     input:
         runs=get_run_files,
         recovery=get_recovery_files,
+        audits=lambda wildcards: expand(rules.prepare.output.audit, dataset=get_planted(wildcards)),
     output:
         runs="results/{experiment}/runs.tsv",
         summary="results/{experiment}/summary.tsv",

@@ -6,6 +6,7 @@ from poolbench.config.cells import bundles
 from poolbench.config.load import CONFIG_FILE, check_yaml, load_published, load_settings
 from poolbench.errors import InputError
 from poolbench.files import canonical, source_hash, stamp
+from poolbench.outdated import remove_outdated
 from poolbench.project import WORKFLOW
 from poolbench.terminal.monitor import Monitor
 
@@ -88,11 +89,14 @@ def get_jaspar(wildcards):
     return rules.jaspar.output[0].format(group=EXPERIMENTS[wildcards.experiment].motifs.jaspar)
 
 
+def get_planted(wildcards):
+    names = EXPERIMENTS[wildcards.experiment].datasets
+    return [name for name in names if DATASETS[name].format == "simulated"]
+
+
 def get_recovery_files(wildcards):
-    experiment = EXPERIMENTS[wildcards.experiment]
-    planted = [name for name in experiment.datasets if DATASETS[name].format == "simulated"]
-    names = {"experiment": experiment.name, "dataset": planted if experiment.motifs else []}
-    return expand(rules.motifs.output.recovery, **names)
+    scored = get_planted(wildcards) if EXPERIMENTS[wildcards.experiment].motifs else []
+    return expand(rules.motifs.output.recovery, dataset=scored, **wildcards)
 
 
 def get_comparison(wildcards):
@@ -103,6 +107,7 @@ def get_comparison(wildcards):
             "reference": experiment.reference_label,
             "order": [experiment.datasets, experiment.labels],
             "published": PUBLISHED[experiment.name],
+            "split_here": [n for n in experiment.datasets if not DATASETS[n].keeps_its_test_set],
             "simulated": [n for n in experiment.datasets if "simulated" in DATASETS[n].format],
         }
     )
@@ -112,7 +117,7 @@ def get_sweep(wildcards):
     return json.dumps(EXPERIMENTS[wildcards.experiment].sweeps[wildcards.option])
 
 
-def get_optional_outputs(wildcards):
+def get_optional_outputs(wildcards=None):
     for name, experiment in EXPERIMENTS.items():
         yield from expand(rules.sweep.output, experiment=name, option=experiment.sweeps)
         if len(experiment.datasets) > 1 and len(experiment.pooling) > 1:

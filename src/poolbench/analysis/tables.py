@@ -15,6 +15,7 @@ GROUP = ["dataset", "model", "pooling", "kernels"]
 CURVES = [
     prefix + name for name in ("loss", "accuracy", "auc_pr") for prefix in ("", "validation_")
 ]
+YARDSTICKS = {"published_auc": "published", "auc_ceiling": "ceiling"}  # columns, and their names
 _RANGES = {"mcc": (-1, 1), "loss": (0, np.inf), "motif_recovery": (None, None)}
 
 Runs = Sequence[dict[str, Any]]
@@ -26,8 +27,9 @@ def default_metric(runs: Runs) -> str:
 
 def runs_table(runs: Runs, metric: str) -> pd.DataFrame:
     """A row per run, in the order given. A failed run has no scores, and a baseline no pooling."""
+    chosen_by = metric if metric in METRICS else "auc"
     rows = [
-        run | run.get("test", {}) | {"validation_score": run.get("validation", {}).get(metric)}
+        run | run.get("test", {}) | {"validation_score": run.get("validation", {}).get(chosen_by)}
         for run in runs
     ]
     columns = [*GROUP, "seed", "status", "parameters", "epochs", "train_seconds", "model_path"]
@@ -51,8 +53,9 @@ def with_recovery(runs: pd.DataFrame, recovery: Sequence[pd.DataFrame]) -> pd.Da
     return runs.assign(motif_recovery=scores.reindex(pd.MultiIndex.from_frame(runs[model])).array)
 
 
-def with_published(runs: pd.DataFrame, aucs: Mapping[str, float]) -> pd.DataFrame:
-    return runs.assign(published_auc=runs["dataset"].map(aucs)) if aucs else runs
+def with_yardsticks(runs: pd.DataFrame, **by_dataset: Mapping[str, float]) -> pd.DataFrame:
+    """Adds those of YARDSTICKS that any data set has."""
+    return runs.assign(**{k: runs["dataset"].map(aucs) for k, aucs in by_dataset.items() if aucs})
 
 
 def summary_table(runs: pd.DataFrame, metric: str, reference: str) -> pd.DataFrame:
@@ -66,8 +69,8 @@ def summary_table(runs: pd.DataFrame, metric: str, reference: str) -> pd.DataFra
     groups = runs.groupby([*GROUP, "protocol"], sort=False, dropna=False)
     summary = groups[PROBLEMS].sum().assign(metric=metric, reference=reference)
     summary.insert(0, "runs", groups.size())
-    if "published_auc" in runs:
-        summary["published_auc"] = groups["published_auc"].first()
+    for name in runs.columns.intersection(list(YARDSTICKS)):
+        summary[name] = groups[name].first()
     for name in ["difference", *METRICS, *runs.columns.intersection(["motif_recovery"])]:
         scores = groups[name]
         mean, margin = scores.mean(), scores.sem() * stats.t.ppf(0.975, scores.count() - 1)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from poolbench.config.datasets import ENCODE_FILES, Collectable, Source
-from poolbench.config.fields import as_name, require_distinct
+from poolbench.config.fields import as_name
 from poolbench.data.text import at_line, lines
 from poolbench.errors import InputError
 
@@ -29,9 +29,9 @@ def members(name: str, source: Source) -> dict[str, Any]:
     if encode := getattr(source, "encode", None):
         found = [(each, _downloads(each, source)) for each in _encode_names(encode, source)]
     elif "folder" in paths:
-        found = _in_folder(paths, _IN_A_FOLDER[source.format])
+        found = _without_negatives(_in_folder(paths, _IN_A_FOLDER[source.format]), paths)
     elif any("*" in str(path) for path in paths.values()):
-        found = _matches(paths)
+        found = _without_negatives(_matches(paths), paths)
     elif source.only or source.prefix:
         raise InputError("`only` and `prefix` are for a folder, a path with * or ENCODE's sets.")
     else:
@@ -48,7 +48,11 @@ def members(name: str, source: Source) -> dict[str, Any]:
         for member, own in found
         if not source.only or any(_is(member, pattern) for pattern in source.only)
     ]
-    require_distinct(member for member, _ in chosen)
+    seen: dict[str, Source] = {}
+    for member, own in chosen:
+        if (other := seen.setdefault(member.lower(), own)) is not own:
+            first, second = ((each.files() + each.downloads())[0] for each in (other, own))
+            raise InputError(f"{first} and {second} would both be the data set {member!r}.")
     return dict(chosen)
 
 
@@ -78,19 +82,26 @@ def _filled(pieces: list[str], stars: tuple[str, ...]) -> Path:
 
 
 def _in_folder(paths: Paths, layouts: list[dict[str, str]]) -> list[tuple[str, Paths]]:
+    others = {key: path for key, path in paths.items() if key != "folder"}
     found = [
         match
         for layout in layouts
         for ending in ("", ".gz")
-        for match in _matches({key: paths["folder"] / (p + ending) for key, p in layout.items()})
+        for match in _matches(
+            {k: paths["folder"] / (p + ending) for k, p in layout.items()} | others
+        )
     ]
-    # A file of negatives may lie among the peaks, and MACS writes summits beside them.
-    return [
-        (name, own)
-        for name, own in sorted(found, key=lambda match: match[0])
-        if own.get("path", "") != paths.get("negatives")
-        and not (name.endswith("_summits") and name.replace("_summits", "_peaks") in dict(found))
-    ]
+    # MACS writes the same summits again beside its peaks.
+    copies = {re.sub("_peaks$", "_summits", name) for name, _ in found if name.endswith("_peaks")}
+    return sorted((match for match in found if match[0] not in copies), key=lambda match: match[0])
+
+
+def _without_negatives(found: list[tuple[str, Paths]], paths: Paths) -> list[tuple[str, Paths]]:
+    """Files of negatives may lie among the peaks."""
+    if "negatives" not in paths:
+        return found
+    negatives = {(paths | own)["negatives"].resolve() for _, own in found}
+    return [(name, own) for name, own in found if (paths | own)["path"].resolve() not in negatives]
 
 
 def _encode_names(given: Path | list[str], source: Collectable) -> list[str]:

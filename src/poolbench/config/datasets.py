@@ -82,6 +82,10 @@ class Source(Section):
     def downloads(self) -> list[Path]:
         return []
 
+    @property
+    def keeps_its_test_set(self) -> bool:
+        return False
+
     def aliases(self) -> list[str]:
         """Other names that a table of published scores may know it by."""
         return []
@@ -115,7 +119,11 @@ def _names_or_file(given: Any) -> list[str] | Path:
     return [given] if re.fullmatch(r"wgEncode\w+", str(given)) else checked_file(Path(str(given)))
 
 
-_AS_TEXT = PlainSerializer(str, when_used="json")
+# With ./, so that a file's name cannot be read back as one of the words.
+_AS_TEXT = PlainSerializer(
+    lambda value: f"./{value}" if isinstance(value, Path) and not value.root else str(value),
+    when_used="json",
+)
 MotifSource = Annotated[str | Path, _word_or_file(["short", "long"], _jaspar_id), _AS_TEXT]
 Negatives = Annotated[str | Path, _word_or_file(["shuffles", "genomic"]), _AS_TEXT]
 
@@ -133,13 +141,16 @@ class ChipSeq(Collectable):
     encode: Annotated[Any, PlainValidator(_names_or_file)] | None = None
 
     def downloads(self) -> list[Path]:
-        paths = (value for _, value in self if isinstance(value, Path))
-        return [path for path in paths if self.encode and path.is_relative_to(ENCODE_FOLDER)]
+        if not isinstance(self.encode, list) or not self.encode:
+            return []
+        places = ENCODE_FILES[self.format].items()
+        paths = {key: Path(place.format(name=self.encode[0])) for key, place in places}
+        return [path for key, path in paths.items() if getattr(self, key) == path]
 
     def _require_one_origin(self, *keys: str) -> None:
         """`encode` stays set in the members of a collection, beside the paths of its downloads."""
         given = [key for key in keys if getattr(self, key)]
-        member = set(given) == set(keys) and Path(getattr(self, keys[0])) in self.downloads()
+        member = set(given) == set(keys) and getattr(self, keys[0]) in self.downloads()
         if not member and sum(map(bool, [given, self.folder, self.encode])) != 1:
             wanted = " and ".join(f"`{key}`" for key in keys)
             raise InputError(f"give one of: {wanted}, a `folder`, or `encode`.")
@@ -151,6 +162,10 @@ class TrainAndTestFiles(ChipSeq):
     format: Literal["zeng", "deepbind"]
     train: File | None = None
     test: File | None = None
+
+    @property
+    def keeps_its_test_set(self) -> bool:
+        return not self.split.test_chromosomes
 
     def aliases(self) -> list[str]:
         assert self.train

@@ -23,8 +23,8 @@ MODELS = {
         "tuned": Recipe(
             "The same layer on both strands, with the settings that did best in validation.",
             {
-                "kernels": [128],
-                "kernel_length": 15,
+                "kernels": [256],
+                "kernel_length": 19,
                 "activation": "relu",
                 "strands": "both",
                 "start": "words",
@@ -33,15 +33,15 @@ MODELS = {
             },
             {
                 "epochs": 100,
-                "patience": 3,
+                "patience": 4,
                 "batch_size": 32,
-                "learning_rate": 0.003,
-                "decay": 0.3,
+                "learning_rate": 0.006,
+                "decay": 0.4,
                 "average_weights": True,
                 "fresh_shuffles": True,
             },
             window=None,
-            pooling_options={"expectation": {"q": 10}},
+            pooling_options={"expectation": {"m": 0.6, "q": 10}},
         ),
     },
     "barcode_cnn": {

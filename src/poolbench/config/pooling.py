@@ -75,7 +75,9 @@ def _is_sweep(method: Method, key: str, value: Any) -> bool:
     """An option that takes a list is swept by a list of lists."""
     if not isinstance(value, list) or key not in {*method.options, "window"}:
         return False
-    if key in method.options and re.search(r"(?i)list|tuple|sequence", method.options[key][0]):
+    if key in method.options and re.search(
+        r"(?i)(^|[ .\[])(list|tuple|sequence)\b", method.options[key][0]
+    ):
         return bool(value) and all(isinstance(each, list) for each in value)
     return True
 

@@ -81,6 +81,10 @@ class Motifs(Section):
     ] = "vertebrates"
 
 
+def _motifs(given: Any) -> Motifs | Literal[False]:
+    return given is not False and Motifs.model_validate({} if given is True else given)
+
+
 class Experiment(Section):
     name: Name
     datasets: Annotated[OneOrMore[Name], Distinct]
@@ -103,14 +107,9 @@ class Experiment(Section):
     seeds: Annotated[list[Seed], Field(min_length=1), Distinct] = [1, 2, 3]
     balance: Balance = Balance(name="none")
     baselines: Annotated[AnyNumber[Choice[Baseline]], Distinct] = []
-    motifs: Motifs | None = None
+    motifs: Annotated[Motifs | Literal[False], PlainValidator(_motifs)] = False
     published: AnyNumber[PublishedTable] = []
     training: Training
-
-    @field_validator("motifs", mode="before")
-    @classmethod
-    def _on_or_off(cls, given: Any) -> Any:
-        return {} if given is True else None if given is False else given
 
     @field_validator("published", mode="before")
     @classmethod

@@ -56,8 +56,12 @@ def download(url: str, target: Path, check: Callable[[Path], dict[str, Any]]) ->
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=target.parent) as scratch:
         draft, checksum = Path(scratch, target.name), hashlib.sha256()
-        with requests.get(url, stream=True, timeout=TIMEOUT) as reply, draft.open("wb") as file:
+        packed = {"Accept-Encoding": "identity"} if target.suffix == ".gz" else {}
+        reply = requests.get(url, headers=packed, stream=True, timeout=TIMEOUT)
+        with reply, draft.open("wb") as file:
             reply.raise_for_status()
+            if packed:  # some servers label a .gz file as encoded, and it would arrive unpacked
+                reply.raw.headers.discard("Content-Encoding")
             for chunk in reply.iter_content(2**20):
                 file.write(chunk)
                 checksum.update(chunk)

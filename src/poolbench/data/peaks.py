@@ -27,7 +27,7 @@ def read_peaks(source: Peaks) -> Records:
     files = {1: source.path} | ({0: source.negatives} if isinstance(source.negatives, Path) else {})
     beds = {label: read_bed(path) for label, path in files.items()}
     counts = {
-        label: Counter(read=len(bed), centred_on_summit=int(bed["has_summit"].sum()))
+        label: Counter(read=len(bed), centred_on_midpoint=int((~bed["has_summit"]).sum()))
         for label, bed in beds.items()
     }
     waiting = {label: dict(list(bed.groupby("chromosome"))) for label, bed in beds.items()}
@@ -80,6 +80,7 @@ def _on_chromosome(
         wanted = [codes.count(1) + codes.count(2) for codes in windows[1].values()]
         starts = _gc_matched(name, sequence, peaks, wanted, length, rng)
         windows[0] = dict(_cut(name, sequence, starts, length))
+        counts[1]["without_a_negative"] += len(wanted) - len(windows[0])
     return [
         {"chromosome": name, "start": start, "codes": codes, "label": label}
         for label, cut in windows.items()

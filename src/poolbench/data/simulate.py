@@ -89,7 +89,9 @@ def _log_ratios(source: Simulated, bases: np.ndarray, motif: np.ndarray) -> np.n
     """(sites, records): of holding that site somewhere in its stretch, against holding none."""
     log_odds = np.log(np.maximum(motif, 1e-30) / _background(source))
     places = bases.shape[1] - len(motif) + 1
-    scores: np.ndarray = sum(odds[bases[:, i : i + places]] for i, odds in enumerate(log_odds))
+    scores = np.zeros((len(bases), places))
+    for i, odds in enumerate(log_odds):
+        scores += odds[bases[:, i : i + places]]
     stretches = _starts(source, len(motif))
     # The ends count too, as a model that pools the whole sequence cannot leave them out.
     stretches[0] = range(stretches[0].stop)

@@ -47,9 +47,11 @@ def words(line: str) -> list[str]:
 
 
 def cells(line: str) -> list[str]:
-    """The fields of a line of a table with no header, without any empty ones at its end."""
-    fields = list(map(_bare, _fields(line.rstrip("\r\n\t,; "), _separator(line), 0, ())))
-    return fields if len(fields) > 2 else words(line)
+    """The fields of a line with no header: at tabs, else at whatever ends the first field."""
+    first = re.search(r"\t", line) or re.search(r"[,; ]", line.strip())
+    if first is None or first[0] == " ":
+        return list(map(_bare, line.split()))
+    return list(map(_bare, _fields(line.rstrip("\r\n" + first[0]), first[0], 0, ())))
 
 
 def fasta(path: Path) -> Iterator[tuple[str, str]]:

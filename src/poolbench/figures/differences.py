@@ -80,6 +80,8 @@ def plot_differences(summary: pd.DataFrame, note: str = "") -> Figure:
     for axes in grid[len(panels) :]:
         axes.set_visible(False)
     caption = f"{METRIC_NAMES.get(metric, metric)} minus that of {reference}, mean over seeds"
+    if not panels:
+        caption = f"No method has a score on the same data and seed as {reference}"
     figure.supxlabel(caption + f"\n({note})" * bool(note))
     add_legend(figure, [Patch(color=colour, label=method) for method, colour in palette.items()])
     return figure

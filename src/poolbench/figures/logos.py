@@ -16,6 +16,7 @@ from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D, BboxTransformFrom
 
 from poolbench.figures.style import PAGE_WIDTH, STYLE, titled, wrap
+from poolbench.files import GUARD
 from poolbench.motifs.matrices import bits, other_strand
 
 MOST_COLUMNS, MOST_ROWS = 4, 16
@@ -51,7 +52,7 @@ def draw_logo(axes: Axes, motif: np.ndarray, start: int = 0) -> None:
 
 
 def _chosen_models(runs: pd.DataFrame, metric: str) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Each method's model with the best validation score, or else its first, with a caption."""
+    """Each method's model with the best validation score, with a caption."""
     scored = runs.dropna(subset="model_path")
     ranked = scored.sort_values("validation_score", ascending=metric == "loss", kind="stable")
     for method in scored["pooling"].unique()[:MOST_ROWS]:
@@ -67,7 +68,7 @@ def _top_kernels(kernels: pd.DataFrame, motifs: Mapping[str, np.ndarray]) -> lis
         Logo(
             f"{row['jaspar_name']}, E = {row['e_value']:.0e}\nkernel {row['kernel']}, AUC "
             + f"{row['auc']:.2f}"
-            + f"\nfor {row['class']}" * many_classes,
+            + f"\nfor {row['class'].removeprefix(GUARD)}" * many_classes,
             motifs[row["motif"]],
         )
         for row in kernels.head(MOST_COLUMNS).to_dict("records")

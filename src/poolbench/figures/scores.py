@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from poolbench.analysis.tables import YARDSTICKS
 from poolbench.figures.style import (
     METRIC_NAMES,
     MOST_DATASETS,
@@ -126,13 +127,12 @@ def _legend(runs: pd.DataFrame, palette: dict[str, str]) -> list[Patch | Line2D]
 
 
 def _by_dataset(runs: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """With `dataset` as the title of a panel, and each published AUC as a baseline."""
-    if metric == "auc" and "published_auc" in runs:
-        once = runs.dropna(subset="published_auc").drop_duplicates("dataset")
-        published = once[["dataset", "protocol"]].assign(
-            model="published", auc=once["published_auc"]
-        )
-        runs = pd.concat([runs, published], ignore_index=True)
+    """With `dataset` as the title of a panel, and each yardstick as a baseline."""
+    for column, name in YARDSTICKS.items():
+        if metric == "auc" and column in runs:
+            once = runs.dropna(subset=column).drop_duplicates("dataset")
+            line = once[["dataset", "protocol"]].assign(model=name, auc=once[column])
+            runs = pd.concat([runs, line], ignore_index=True)
     if runs["dataset"].nunique() > MOST_DATASETS:
         sets = runs.groupby("protocol")["dataset"].transform("nunique")
         runs = runs.assign(dataset="All " + sets.astype(str) + " data sets")
@@ -203,7 +203,8 @@ def plot_sweep(
     swept = swept[titles.isin(shown := titles.unique()[:MOST_DATASETS])]
     caption = option + f" (the first {len(shown)} panels)" * (len(shown) < titles.nunique())
     (colour,) = colours([series["series"].iloc[0].split()[0]]).values()
-    return _panels(swept, metric, shape, dict.fromkeys(labels["value"], colour), caption)
+    values = labels["value"].sort_values(kind="stable", key=partial(pd.to_numeric, errors="coerce"))
+    return _panels(swept, metric, shape, dict.fromkeys(values, colour), caption)
 
 
 SHAPES = {"violin": _violin, "box": _box}

@@ -1,6 +1,5 @@
 """A motif is a (width, 4) array of chances over ACGT, whose rows each add up to 1."""
 
-import io
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -11,6 +10,8 @@ from scipy.special import xlogy
 
 from poolbench.data.text import lines, words
 from poolbench.errors import InputError
+
+_MATRIX = re.compile(r"(?i)letter-probability|(?P<numbered>P[O0] A C G T)")
 
 
 def bits(motif: np.ndarray) -> np.ndarray:
@@ -43,11 +44,8 @@ def from_biopython(motif: Any) -> np.ndarray:
 def read_motifs(path: Path) -> list[tuple[str, np.ndarray]]:
     """Each motif of a JASPAR, MEME or TRANSFAC file, with its name."""
     rows = [" ".join(words(line)) for _, line in lines(path)]
-    text = "\n".join(rows)
-    signs = {_meme: r"(?im)^letter-probability", _transfac: r"(?im)^P[O0] A C G T"}
-    reader = next((reader for reader, sign in signs.items() if re.search(sign, text)), _jaspar)
     try:
-        found = list(reader(rows))
+        found = list(_by_position(rows) if any(map(_MATRIX.match, rows)) else _by_base(rows))
     except (ValueError, KeyError, IndexError, TypeError) as error:
         raise InputError(f"{path} is not a sound JASPAR, MEME or TRANSFAC file: {error}") from None
     if not found:
@@ -55,55 +53,43 @@ def read_motifs(path: Path) -> list[tuple[str, np.ndarray]]:
     return [(name or path.stem, motif) for name, motif in found]
 
 
-def _meme(rows: list[str]) -> Iterator[tuple[str, np.ndarray]]:
-    """Biopython's reader would round the chances to whole sites, of which a file may claim one."""
+def _by_position(rows: list[str]) -> Iterator[tuple[str, np.ndarray]]:
+    """MEME and TRANSFAC. Biopython would round MEME's chances to sites, of which there may be 1."""
     name = ""
     for at, row in enumerate(rows):
-        if row.upper().startswith("MOTIF "):
-            name = " ".join(row.split()[1:3])
-        elif row.lower().startswith("letter-probability"):
+        if named := re.match(r"(?i)(MOTIF|AC|ID) (\S+( \S+)?)", row):
+            name = named[2]
+        elif start := _MATRIX.match(row):
             end = at + 1
             while end < len(rows) and re.match(r"[\d.]", rows[end]):
                 end += 1
+            matrix = [line.split() for line in rows[at + 1 : end]]
             stated = re.search(r"(?i)\bw ?= ?(\d+)", row)
-            if stated and int(stated[1]) != end - at - 1:
-                raise ValueError(f"{name} has {end - at - 1} of its {stated[1]} rows")
-            yield name, from_counts([line.split() for line in rows[at + 1 : end]])
+            unclosed = start["numbered"] and end == len(rows)
+            if unclosed or (stated and int(stated[1]) != len(matrix)):
+                raise ValueError(f"the matrix of {name or 'a motif'} is cut off")
+            yield name, from_counts([row[1:5] for row in matrix] if start["numbered"] else matrix)
+            name = ""
 
 
-def _transfac(rows: list[str]) -> Iterator[tuple[str, np.ndarray]]:
-    from Bio import motifs
-
-    text = "\n".join(re.sub(r"^(\S+) ", r"\1  ", row.upper()) for row in rows)
-    if not text.endswith("//") and re.match(r"\d", rows[-1]):
-        raise ValueError("it ends inside a matrix, without //")
-    for motif in motifs.parse(io.StringIO(text), "transfac", strict=False):
-        yield str(motif.get("ID") or motif.get("AC") or ""), from_biopython(motif)
-
-
-def _jaspar(rows: list[str]) -> Iterator[tuple[str, np.ndarray]]:
-    """Rows of A, C, G and T. Biopython's reader would pass over a row that it cannot match."""
-    name = ""
-    counts: dict[str, list[str]] = {}
-    for row in rows:
-        numbers = re.fullmatch(r"(?i)([ACGTU])?[ :|\[]*([\d.][\d.e+\- ]*)\]?", row)
-        if row.startswith(">") and not counts:
-            name = row[1:].strip()
-        elif numbers:
-            base = (numbers[1] or "ACGT"[len(counts)]).upper().replace("U", "T")
-            counts[base] = numbers[2].split()
-        elif counts:
-            break
-        if len(counts) == 4:
-            yield name, from_counts(np.transpose([counts[base] for base in "ACGT"]))
-            name, counts = "", {}
-    if counts or name:
-        raise ValueError(f"{name or 'a motif'} has {len(counts)} rows, not one each for ACGT")
+def _by_base(rows: list[str]) -> Iterator[tuple[str, np.ndarray]]:
+    """JASPAR: under each header, a row for each of A, C, G and T, with or without its letter."""
+    for record in re.split(r"(?m)^(?=>)", "\n".join(rows)):
+        name = record.partition("\n")[0][1:].strip() if record.startswith(">") else ""
+        found = re.findall(r"(?im)^([ACGTU]?)[ :|\[]*([\d.][\d.e+\- ]*)\]?$", record)
+        if not found and not name:
+            continue  # a title
+        letters = "".join(letter for letter, _ in found).upper().replace("U", "T") or "ACGT"
+        if len(found) != 4 or sorted(letters) != list("ACGT"):
+            raise ValueError(f"{name or 'a motif'} has {len(found)} rows, not one each for ACGT")
+        yield name, from_counts(np.transpose([found[letters.index(b)][1].split() for b in "ACGT"]))
 
 
 def read_meme(path: Path) -> dict[str, np.ndarray]:
     """What `write_meme` wrote, by id."""
-    return {name.split()[0]: motif for name, motif in _meme(path.read_text("utf-8").splitlines())}
+    return {
+        name.split()[0]: motif for name, motif in _by_position(path.read_text("utf-8").splitlines())
+    }
 
 
 def write_meme(path: str | Path, motifs: Mapping[str, tuple[np.ndarray, int]]) -> None:

@@ -13,6 +13,10 @@ def of_dataset(audit: dict[str, Any]) -> Iterator[str]:
         ]
         if dropped:
             yield f"Dropped from {file['read']:,} records: {', '.join(dropped)}."
+        if file.get("centred_on_midpoint"):
+            yield f"{file['centred_on_midpoint']:,} intervals name no summit; midpoints serve."
+        if file.get("without_a_negative"):
+            yield f"The genome has no room for {file['without_a_negative']:,} of the negatives."
         if file.get("records_cut"):
             yield f"{file['records_cut']:,} records were cut to fit `length`."
         if file.get("not_aligned"):

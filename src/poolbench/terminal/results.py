@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from poolbench.analysis.tables import PROBLEMS
+from poolbench.analysis.tables import PROBLEMS, YARDSTICKS
 from poolbench.config.datasets import STANDARD
 from poolbench.files import read_table
 
@@ -13,15 +13,17 @@ MOST_ROWS = 20
 
 def _across_datasets(overall: pd.DataFrame) -> list[str]:
     rows = overall[overall["better"].notna() & (overall["datasets"] > 1)].to_dict("records")
+    notes = overall["note"].dropna().str.split("; ").explode().unique()
+    caveats = [f"Note: {'; '.join(notes)}."] if len(notes) else []
     if not rows or len(rows) > MOST_ROWS:
-        return []
-    note = f" ({rows[0]['note']})" if pd.notna(rows[0]["note"]) else ""
-    return [f"Against {rows[0]['reference']}{note}:"] + [
+        return caveats
+    comparisons = [
         f"  {row['pooling']}, {row['kernels']} kernels: {row['difference']:+.3f}, better on "
         f"{row['better']:.0f} and worse on {row['worse']:.0f} data sets, one-sided Wilcoxon "
         f"p = {row['wilcoxon_p_one_sided']:.2g}"
         for row in rows
     ]
+    return [f"Against {rows[0]['reference']}:", *comparisons, *caveats]
 
 
 def describe(summary_path: str) -> str:
@@ -36,9 +38,10 @@ def describe(summary_path: str) -> str:
     for name, runs in baselines.groupby("model"):
         by_dataset = runs.set_index("dataset")[f"{metric}_mean"]
         table.insert(table.shape[1], name, by_dataset.reindex(table.index, level="dataset"), True)
-    if metric == "auc" and "published_auc" in summary:
-        aucs = summary.groupby("dataset")["published_auc"].first()
-        table.insert(table.shape[1], "published", aucs.reindex(table.index, level="dataset"), True)
+    for column, name in YARDSTICKS.items():
+        if metric == "auc" and column in summary:
+            aucs = summary.groupby("dataset")[column].first()
+            table.insert(table.shape[1], name, aucs.reindex(table.index, level="dataset"), True)
     title = f"{folder.name}: test {metric}, mean over seeds"
     if len(table) > MOST_ROWS:
         table = table.groupby(level="kernels").agg(lambda column: column.mean(skipna=False))

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from poolbench.config.cells import Cell
+from poolbench.errors import InputError
 from poolbench.files import read_json, write_json, write_table
 
 if TYPE_CHECKING:
@@ -55,6 +56,8 @@ def history(folder: Path) -> dict[str, list[float | None]]:
 
 
 def settings(folder: Path) -> dict[str, Any]:
+    if find(folder) is None:
+        raise InputError(f"the model in {folder} is gone. Add `--forcerun train` to your command.")
     return read_json(folder / "settings.json")
 
 
