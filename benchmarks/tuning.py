@@ -1,9 +1,9 @@
 """Validation AUCs of variants of the tuned recipe. Test records are never scored.
 
-    python benchmarks/tuning.py benchmarks/tuning.yaml '{}' '{kernel_length: 15, training: {decay: 0.5}}' ...
+    python benchmarks/tuning.py benchmarks/tuning.yaml '{}' '{kernel_length: 15}' ...
 
-The first argument is a config, whose experiments name the data sets. Each variant holds an experiment's
-keys, and has expectation pooling unless it says otherwise.
+The config's experiments name the data sets. Each variant holds an experiment's keys, and has
+expectation pooling unless it says otherwise. A cell of the output is `AUC/best epoch`.
 """
 
 import sys

@@ -1,7 +1,7 @@
 """A table of published AUCs, to show beside an experiment's own."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 
 from poolbench.config.datasets import Source
 from poolbench.config.fields import File, Section
@@ -18,7 +18,7 @@ class PublishedTable(Section):
 
 
 def published_aucs(
-    tables: Iterable[PublishedTable], datasets: Mapping[str, Source]
+    tables: Sequence[PublishedTable], datasets: Mapping[str, Source]
 ) -> dict[str, float]:
     """A data set's row has its name, else the name that its training file came with."""
     found: dict[str, float] = {}
@@ -29,9 +29,9 @@ def published_aucs(
             for name, source in datasets.items()
             if (known := [n for n in map(str.casefold, [name, *source.aliases()]) if n in rows])
         }
-        if not matched:
-            raise InputError(f"{table.path} has an AUC for none of the experiment's data sets.")
         found = matched | found
+    if tables and not found:
+        raise InputError(f"{tables[0].path} has an AUC for none of the experiment's data sets.")
     return found
 
 
