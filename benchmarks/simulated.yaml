@@ -1,4 +1,4 @@
-# The simulated presets with 6,000 test records, for docs/accuracy.md. About 15 minutes on 2 cores.
+# The simulated presets with 6,000 test records, for docs/accuracy.md. About 20 minutes on 2 cores.
 datasets:
   short: {format: simulated, motifs: [short], seed: 1, extra_test: 5400}
   long: {format: simulated, motifs: [long], seed: 2, extra_test: 5400}
@@ -14,3 +14,4 @@ experiments:
   - <<: *default
     name: no_stopping
     training: {epochs: 100, patience: null}
+  - {name: tuned_long, datasets: [short, long, mixed], recipe: tuned, pooling: expectation}

@@ -9,7 +9,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from Bio import motifs as biopython
-from helpers import Project, as_sequences, plain_one_hot, random_dna, reverse_complement, zeng_text
+from helpers import (
+    Project,
+    as_sequences,
+    plain_one_hot,
+    random_dna,
+    reverse_complement,
+    small_dataset,
+    zeng_text,
+)
 from sklearn.metrics import roc_auc_score
 
 from poolbench.data.dataset import TEST, Dataset
@@ -19,6 +27,7 @@ from poolbench.files import read_table
 from poolbench.motifs.jaspar import by_id
 from poolbench.motifs.kernels import learned_motifs, sample_rows
 from poolbench.motifs.matrices import consensus, other_strand, read_motifs, write_meme
+from poolbench.motifs.planted import BUILT_IN
 
 COUNTS = np.array([[8, 1, 1, 0], [0, 10, 0, 0], [2, 2, 5, 1], [1, 0, 0, 9], [3, 3, 2, 2]])
 ROWS = {base: " ".join(map(str, row)) for base, row in zip("ACGT", COUNTS.T, strict=True)}
@@ -184,6 +193,23 @@ def test_outputs_that_leave_the_config_are_removed(study, tmp_path):
     shutil.rmtree(tmp_path / "results/models")
     experiment["motifs"] = {"top": 2}
     assert "is gone. Add `--forcerun train`" in project.run(succeeds=False)
+
+
+def test_untrained_kernels_do_not_recover_a_weak_motif(study):
+    from poolbench.motifs.survey import _closest
+    from poolbench.motifs.tomtom import among_decoys, load_targets
+
+    known = load_targets(study[0].folder / "resources/jaspar/vertebrates.json")
+    data, weak = small_dataset(2000, 100), BUILT_IN["long"]
+    kernel = np.random.default_rng(0).uniform(-0.04, 0.04, (24, 4, 128)).astype(np.float32)
+
+    def e_value():
+        found = learned_motifs(data, sample_rows(data), kernel, np.zeros(128, np.float32), 1, 0)
+        return _closest(dict(enumerate(found)), among_decoys(weak), known)["e_value"]
+
+    assert e_value() > 0.05
+    kernel[:23, :, 0] = np.log(4 * weak)
+    assert e_value() < 1e-20
 
 
 @pytest.mark.parametrize("flip", [False, True])

@@ -10,11 +10,12 @@ import pandas as pd
 
 from poolbench.data.dataset import Dataset
 from poolbench.motifs.jaspar import Known
-from poolbench.motifs.kernels import learned_motifs, sample_rows
+from poolbench.motifs.kernels import Learned, learned_motifs, sample_rows
 from poolbench.motifs.matrices import bits, consensus
-from poolbench.motifs.tomtom import compare
+from poolbench.motifs.tomtom import among_decoys, compare
 from poolbench.training import store
 
+LUCK = 0.01  # the chance that any of a model's kernels stands out from the decoys by accident
 MODEL = ["dataset", "pooling", "kernels", "seed"]
 KERNEL_COLUMNS = [
     *MODEL,
@@ -38,39 +39,51 @@ def survey(
     top: int,
 ) -> Survey:
     """Lists each model's `top` kernels, and its best match to each planted motif."""
-    rows, targets = sample_rows(data), [each.motif for each in known] + list(planted.values())
+    rows, decoyed = sample_rows(data), {name: among_decoys(m) for name, m in planted.items()}
     kernels, recovery, motifs = [], [], {}
     for number, run in enumerate((run for run in runs if "model_path" in run), start=1):
         model = {key: run[key] for key in MODEL}
         learned = learned_motifs(data, rows, *_first_layer(Path(run["model_path"])))
-        learned = learned if planted else learned[:top]
-        if not learned:  # as if no kernel were like any target
-            recovery += [model | {"planted": name, "e_value": len(targets)} for name in planted]
-            continue
-        matches = compare([each.motif for each in learned], targets)
-        label = re.sub(r"\s", "_", f"m{number}_{run['pooling']}_{run['kernels']}_seed{run['seed']}")
-        ids = [f"{label}_kernel{each.kernel}" for each in learned]
-        closest = matches.e_values[:, len(known) :].argmin(axis=0)
-        for target, (name, i) in enumerate(zip(planted, closest, strict=True), start=len(known)):
-            e_value, offset, reverse = (part[i, target] for part in matches)
-            place = {
-                "motif": ids[i],
-                "offset": offset,
-                "strand": "reverse" if reverse else "forward",
-            }
-            recovery.append(model | {"planted": name, "e_value": e_value} | place)
-        for i in sorted({*range(min(top, len(learned))), *closest}):
-            (kernel, label, auc, sites, motif), e_values = learned[i], matches.e_values[i]
-            match = known[best := e_values[: len(known)].argmin()]
+        stem = re.sub(r"\s", "_", f"m{number}_{run['pooling']}_{run['kernels']}_seed{run['seed']}")
+        by_id = {f"{stem}_kernel{each.kernel}": each for each in learned}
+        matches = {name: _closest(by_id, targets, known) for name, targets in decoyed.items()}
+        recovery += [model | {"planted": name} | match for name, match in matches.items()]
+        matched = {match.get("motif") for match in matches.values()}
+        listed = {id: rank for rank, id in enumerate(by_id, 1) if rank <= top or id in matched}
+        named = _best_known([by_id[id].motif for id in listed], known)
+        for (id, rank), (match, e_value) in zip(listed.items(), named, strict=True):
+            kernel, label, auc, sites, motif = by_id[id]
             facts = [kernel, label, auc, sites, bits(motif).sum().round(2), consensus(motif)]
-            named = [match.id, match.name, match.family, e_values[best], ids[i], data.protocol]
-            kernels.append([*model.values(), i + 1, *facts, *named])
-            motifs[f"{ids[i]} {match.name}"] = motif, sites
+            kernels.append([*model.values(), rank, *facts, *match[:3], e_value, id, data.protocol])
+            motifs[f"{id} {match.name}"] = motif, sites
     return Survey(
         pd.DataFrame(kernels, columns=KERNEL_COLUMNS),
         pd.DataFrame(recovery, columns=RECOVERY_COLUMNS).astype({"offset": "Int64"}),
         motifs,
     )
+
+
+def _closest(
+    by_id: Mapping[str, Learned], decoyed: list[np.ndarray], known: Sequence[Known]
+) -> dict[str, Any]:
+    """The kernel that best matches a planted motif, which is the first of `decoyed`."""
+    if not by_id:
+        return {"e_value": len(known) + 1}  # that of a p-value of 1
+    queries = [each.motif for each in by_id.values()]
+    e_values, offsets, reverse = (
+        part[:, 0] for part in compare(queries, [decoyed[0], *(each.motif for each in known)])
+    )
+    by_luck = compare(queries, decoyed).e_values[:, 0]
+    stands_out = by_luck / len(decoyed) * len(queries) < LUCK
+    e_values = np.where(stands_out, e_values, np.maximum(e_values, by_luck))
+    best = e_values.argmin()
+    place = {"offset": offsets[best], "strand": "reverse" if reverse[best] else "forward"}
+    return {"e_value": e_values[best], "motif": list(by_id)[best]} | place
+
+
+def _best_known(queries: list[np.ndarray], known: Sequence[Known]) -> list[tuple[Known, float]]:
+    e_values = compare(queries, [each.motif for each in known]).e_values if queries else []
+    return [(known[row.argmin()], row.min()) for row in e_values]
 
 
 def _first_layer(model: Path) -> tuple[np.ndarray, np.ndarray, int, float]:

@@ -10,7 +10,8 @@ from memelite import tomtom
 from poolbench.files import read_json, write_json
 from poolbench.motifs.jaspar import Known, core
 
-MOST_COLUMNS = 100  # of a query, around its middle; Tomtom's memory grows with their cube
+DECOYS = 999
+MOST_COLUMNS = 100  # of a query, around its middle, to bound Tomtom's time and memory
 
 
 class Matches(NamedTuple):
@@ -28,6 +29,15 @@ def compare(queries: Sequence[np.ndarray], targets: Sequence[np.ndarray]) -> Mat
     p_values, _, offsets, _, strands = tomtom(cores, [t.T for t in targets], n_jobs=1)
     e_values = np.maximum(p_values, np.finfo(float).tiny) * len(targets)
     return Matches(e_values, offsets.astype(int) - np.array(cuts)[:, None], strands > 0)
+
+
+def among_decoys(motif: np.ndarray) -> list[np.ndarray]:
+    """Targets: `motif`, then copies with their columns and each column's bases shuffled.
+
+    Against JASPAR's sharp columns, any flat matrix would seem a close match to a weak motif.
+    """
+    rng = np.random.default_rng(0)
+    return [motif, *(rng.permuted(rng.permutation(motif), axis=1) for _ in range(DECOYS))]
 
 
 def save_targets(group: str, path: str | Path) -> None:
