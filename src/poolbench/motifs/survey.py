@@ -82,7 +82,9 @@ def _closest(
 
 
 def _best_known(queries: list[np.ndarray], known: Sequence[Known]) -> list[tuple[Known, float]]:
-    e_values = compare(queries, [each.motif for each in known]).e_values if queries else []
+    if not queries:
+        return []
+    e_values = compare(queries, [each.motif for each in known]).e_values
     return [(known[row.argmin()], row.min()) for row in e_values]
 
 
