@@ -15,3 +15,4 @@ experiments:
     name: no_stopping
     training: {epochs: 100, patience: null}
   - {name: tuned_long, datasets: [short, long, mixed], recipe: tuned, pooling: expectation}
+  - {name: tuned_forward, datasets: [short, long, mixed], recipe: tuned, pooling: expectation, strands: forward}
