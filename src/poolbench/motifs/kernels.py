@@ -11,6 +11,7 @@ from poolbench.motifs.matrices import bits, from_counts
 from poolbench.training import scan
 
 MOST_RECORDS, MOST_BASES = 5000, 5_000_000
+FEWEST_SITES = 10  # a handful would make a sharp logo of noise
 PSEUDOCOUNT = 1e-4
 _AT_A_TIME = 2**21  # positions, or scores
 
@@ -49,7 +50,7 @@ def learned_motifs(
         for k, label in enumerate(aucs.argmax(axis=0)):
             kept = sites[(labels == label) & (scores[:, k] > floor), k]
             motif = _trimmed(_matrix(kept))
-            if len(motif):
+            if len(motif) and len(kept) >= FEWEST_SITES:
                 auc = float(aucs[label, k])
                 found.append(Learned(first + k + 1, data.classes[label], auc, len(kept), motif))
     return sorted(found, key=lambda learned: -learned.auc)
