@@ -49,7 +49,7 @@ def test_the_study_runs_both_ways_and_labels_the_leak_everywhere(tmp_path):
 
         shown = [*results.glob("*.tsv"), *results.glob("figures/*"), *predictions.values()]
         shown += [own / "splits.tsv", own / "audit.json", stored / "history.tsv"]
-        assert len(shown) == 12
+        assert len(shown) == 13
         for path in shown:
             assert ("leaking: SMOTE" in path.read_text()) == (experiment == "hsp_leaking"), path
         assert "nearest_neighbour" in (results / "figures/violin.svg").read_text()

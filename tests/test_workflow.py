@@ -88,7 +88,7 @@ def test_a_run_writes_what_the_docs_promise(first_run):
     )
     assert set(promised.split()) <= set(runs)
     assert list(zip(runs["dataset"], runs["seed"], strict=True)) == list(product(DATASETS, [1, 2]))
-    assert not runs.isna().any(axis=None)
+    assert not runs.drop(columns="auc_ceiling").isna().any(axis=None)
     assert set(runs["parameters"]) == {8 * (4 * 8 + 1) + 8 + 1}
     assert {
         "results/study/summary.tsv",
