@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 from poolbench.config.cells import bundles
+from poolbench.config.datasets import ENCODE_FILES, ENCODE_FOLDER
 from poolbench.config.load import CONFIG_FILE, check_yaml, load_published, load_settings
 from poolbench.errors import InputError
 from poolbench.files import canonical, source_hash, stamp

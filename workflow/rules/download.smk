@@ -17,7 +17,7 @@ rule download_bold:
 rule download_zeng:
     """Fetch one of Zeng et al.'s files."""
     output:
-        "resources/encode/zeng/{name}/{part,train|test}.data",
+        ENCODE_FOLDER + "/zeng/{name}/{part,train|test}.data",
     log:
         "logs/download_zeng/{name}/{part}.log",
     localrule: True
@@ -29,7 +29,7 @@ rule download_zeng:
 rule download_peaks:
     """Fetch the peaks of one ENCODE experiment."""
     output:
-        "resources/encode/peaks/{name}.narrowPeak.gz",
+        ENCODE_FILES["peaks"]["path"],
     log:
         "logs/download_peaks/{name}.log",
     localrule: True
@@ -41,7 +41,7 @@ rule download_peaks:
 rule download_genome:
     """Fetch the genome that ENCODE's peaks were called on."""
     output:
-        "resources/encode/hg19.2bit",
+        ENCODE_FILES["peaks"]["genome"],
     log:
         "logs/download_genome.log",
     localrule: True

@@ -12,6 +12,7 @@ from poolbench.config.settings import Metric
 METRICS = list(get_args(Metric))
 PROBLEMS = ["at_chance", "diverged", "failed"]
 GROUP = ["dataset", "model", "pooling", "kernels"]
+RUN = ["dataset", "pooling", "kernels", "seed"]  # what tells an experiment's networks apart
 CURVES = [
     prefix + name for name in ("loss", "accuracy", "auc_pr") for prefix in ("", "validation_")
 ]
@@ -47,10 +48,9 @@ def with_recovery(runs: pd.DataFrame, recovery: Sequence[pd.DataFrame]) -> pd.Da
     """Adds `motif_recovery`: -log10 of the E-value of the planted motif that is matched worst."""
     if not recovery:
         return runs
-    model = ["dataset", "pooling", "kernels", "seed"]
-    worst = pd.concat(recovery).groupby(model)["e_value"].max().astype(float)
+    worst = pd.concat(recovery).groupby(RUN)["e_value"].max().astype(float)
     scores = -np.log10(worst).round(3)
-    return runs.assign(motif_recovery=scores.reindex(pd.MultiIndex.from_frame(runs[model])).array)
+    return runs.assign(motif_recovery=scores.reindex(pd.MultiIndex.from_frame(runs[RUN])).array)
 
 
 def with_yardsticks(runs: pd.DataFrame, **by_dataset: Mapping[str, float]) -> pd.DataFrame:

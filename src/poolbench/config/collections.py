@@ -6,7 +6,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
-from poolbench.config.datasets import ENCODE_FILES, Collectable, Source
+from poolbench.config.datasets import Collectable, Source, encode_files
 from poolbench.config.fields import as_name
 from poolbench.data.text import at_line, lines
 from poolbench.errors import InputError
@@ -126,6 +126,6 @@ def _encode_names(given: Path | list[str], source: Collectable) -> list[str]:
 
 
 def _downloads(name: str, source: Collectable) -> dict[str, Any]:
-    files = ENCODE_FILES[source.format].items()
-    own = {key: Path(path.format(name=name)) for key, path in files if not getattr(source, key)}
+    files = encode_files(source.format, name).items()
+    own = {key: path for key, path in files if not getattr(source, key)}
     return own | {"encode": [name]}

@@ -48,6 +48,10 @@ Fractions = tuple[PositiveFloat, PositiveFloat, NonNegativeFloat]
 Length = Annotated[int, Field(ge=30, le=100_000)]
 
 
+def encode_files(source: str, name: str) -> dict[str, Path]:
+    return {key: Path(place.format(name=name)) for key, place in ENCODE_FILES[source].items()}
+
+
 class Split(Section):
     fractions: Fractions = (0.81, 0.09, 0.1)
     seed: Seed = 0
@@ -143,8 +147,7 @@ class ChipSeq(Collectable):
     def downloads(self) -> list[Path]:
         if not isinstance(self.encode, list) or not self.encode:
             return []
-        places = ENCODE_FILES[self.format].items()
-        paths = {key: Path(place.format(name=self.encode[0])) for key, place in places}
+        paths = encode_files(self.format, self.encode[0])
         return [path for key, path in paths.items() if getattr(self, key) == path]
 
     def _require_one_origin(self, *keys: str) -> None:

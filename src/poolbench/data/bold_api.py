@@ -13,7 +13,6 @@ MOST_RECORDS = 1_000_000  # BOLD stops there without a word
 
 
 def download_taxon(taxon: str, api: str, target: Path) -> None:
-    api = api.rstrip("/")
     try:
         query = _resolve(taxon, api)
         found = get_json(f"{api}/query", {"query": query, "extent": "full"})

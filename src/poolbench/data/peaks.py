@@ -77,7 +77,7 @@ def _on_chromosome(
         counts[label]["dropped_off_the_end_or_unknown"] += len(starts) - len(windows[label])
     if source.negatives == "genomic" and peaks is not None:
         rng = np.random.default_rng([source.split.seed, 1, *chromosome_name(name).encode()])
-        wanted = [codes.count(1) + codes.count(2) for codes in windows[1].values()]
+        wanted = list(map(_gc_count, windows[1].values()))
         starts = _gc_matched(name, sequence, peaks, wanted, length, rng)
         windows[0] = dict(_cut(name, sequence, starts, length))
         counts[1]["without_a_negative"] += len(wanted) - len(windows[0])
@@ -93,6 +93,10 @@ def _codes(name: str, sequence: Any, start: int, end: int) -> bytes:
         return encode(str(sequence[start:end]))
     except InputError as error:
         raise InputError(f"in the genome, counting from {name}:{start + 1}: {error}") from None
+
+
+def _gc_count(codes: bytes) -> int:
+    return codes.count(1) + codes.count(2)
 
 
 def _cut(name: str, sequence: Any, starts: Any, length: int) -> Iterator[tuple[int, bytes]]:
@@ -158,7 +162,7 @@ def _records(source: Peaks, rows: list[dict], counts: dict[int, tuple[Path, Coun
     if source.negatives == "shuffles":
         table = with_shuffles(table, np.random.default_rng([source.split.seed, 1]))
         table["shuffled"] = table["label"] == 0
-    gc = table["codes"].map(lambda codes: (codes.count(1) + codes.count(2)) / len(codes))
+    gc = table["codes"].map(_gc_count) / source.length
     notes = {
         "files": {
             ["negatives", "peaks"][label]: {"path": str(path)} | dict(count)

@@ -16,7 +16,8 @@ from poolbench.motifs.planted import planted
 
 def simulate(source: Simulated) -> Records:
     # Extra test records are drawn last, so that asking for them changes no other record.
-    rng, motifs = np.random.default_rng([source.seed, 2]), _choices(source)
+    rng, named = np.random.default_rng([source.seed, 2]), planted(source)
+    motifs = _choices(source, named)
     parts = [_draw(source, motifs, count, rng) for count in (source.records, source.extra_test)]
     bases, labels = map(np.concatenate, zip(*parts, strict=True))
     rows = np.arange(len(labels))
@@ -29,12 +30,12 @@ def simulate(source: Simulated) -> Records:
             "held_out": rows >= source.records,
         }
     )
-    return Records(table, ["0", "1"], {"planted_motifs": list(planted(source))})
+    return Records(table, ["0", "1"], {"planted_motifs": list(named)})
 
 
-def _choices(source: Simulated) -> list[np.ndarray]:
+def _choices(source: Simulated, named: dict[str, np.ndarray]) -> list[np.ndarray]:
     """The matrices that a site is drawn from, each as likely as the others."""
-    motifs = list(planted(source).values())
+    motifs = list(named.values())
     return motifs + [other_strand(motif) for motif in motifs if source.strand == "both"]
 
 
@@ -77,7 +78,7 @@ def _draw(
 def auc_ceiling(source: Simulated, records: Sequence[bytes], labels: np.ndarray) -> float:
     """The AUC of the true motifs' likelihood ratio."""
     bases = np.frombuffer(b"".join(records), np.uint8).reshape(len(records), source.length)
-    motifs = _choices(source)
+    motifs = _choices(source, planted(source))
     ratios = [
         logsumexp([_log_ratios(source, block, motif) for motif in motifs], axis=0).sum(axis=0)
         for block in np.array_split(bases, min(len(bases), 1 + bases.size // 2**18))

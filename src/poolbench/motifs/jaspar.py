@@ -7,7 +7,7 @@ import numpy as np
 from pyjaspar import jaspardb
 
 from poolbench.errors import InputError
-from poolbench.motifs.matrices import from_biopython
+from poolbench.motifs.matrices import from_counts
 
 RELEASE = "JASPAR2026"
 
@@ -36,4 +36,5 @@ def core(group: str) -> list[Known]:
 
 def _known(found: Any) -> Known:
     family = "; ".join(filter(None, found.tf_family or found.tf_class))
-    return Known(found.matrix_id, found.name, family, from_biopython(found))
+    motif = from_counts(np.transpose([found.counts[base] for base in "ACGT"]))
+    return Known(found.matrix_id, found.name, family, motif)

@@ -61,8 +61,8 @@ def _best_sites(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each kernel's best score in each record, and the bases under it: (records, kernels, ...)."""
     width, filters, scores, sites = len(kernel), len(bias), [], []
-    lengths = data.sequences.lengths[rows]
-    for part in np.array_split(rows, min(len(rows) * lengths.max() // _AT_A_TIME + 1, len(rows))):
+    positions = len(rows) * data.sequences.lengths[rows].max()
+    for part in np.array_split(rows, min(positions // _AT_A_TIME + 1, len(rows))):
         starts, lengths = data.sequences.offsets[part], data.sequences.lengths[part]
         longest = int(lengths.max())
         bases = scan.gather(data.sequences.bases, starts, lengths, longest, width, strands)

@@ -37,10 +37,6 @@ def from_counts(counts: Any) -> np.ndarray:
     return counts / counts.sum(axis=1, keepdims=True)
 
 
-def from_biopython(motif: Any) -> np.ndarray:
-    return from_counts(np.transpose([motif.counts[base] for base in "ACGT"]))
-
-
 def read_motifs(path: Path) -> list[tuple[str, np.ndarray]]:
     """Each motif of a JASPAR, MEME or TRANSFAC file, with its name."""
     rows = [" ".join(words(line)) for _, line in lines(path)]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from poolbench.analysis.tables import RUN
 from poolbench.data.dataset import Dataset
 from poolbench.motifs.jaspar import Known
 from poolbench.motifs.kernels import Learned, learned_motifs, sample_rows
@@ -16,13 +17,12 @@ from poolbench.motifs.tomtom import among_decoys, compare
 from poolbench.training import store
 
 LUCK = 0.01  # the chance that any of a model's kernels stands out from the decoys by accident
-MODEL = ["dataset", "pooling", "kernels", "seed"]
 KERNEL_COLUMNS = [
-    *MODEL,
+    *RUN,
     *["rank", "kernel", "class", "auc", "sites", "bits", "consensus"],
     *["jaspar_id", "jaspar_name", "jaspar_family", "e_value", "motif", "protocol"],
 ]
-RECOVERY_COLUMNS = [*MODEL, "planted", "e_value", "motif", "offset", "strand"]
+RECOVERY_COLUMNS = [*RUN, "planted", "e_value", "motif", "offset", "strand"]
 
 
 class Survey(NamedTuple):
@@ -42,7 +42,7 @@ def survey(
     rows, decoyed = sample_rows(data), {name: among_decoys(m) for name, m in planted.items()}
     kernels, recovery, motifs = [], [], {}
     for number, run in enumerate((run for run in runs if "model_path" in run), start=1):
-        model = {key: run[key] for key in MODEL}
+        model = {key: run[key] for key in RUN}
         learned = learned_motifs(data, rows, *_first_layer(Path(run["model_path"])))
         stem = re.sub(r"\s", "_", f"m{number}_{run['pooling']}_{run['kernels']}_seed{run['seed']}")
         by_id = {f"{stem}_kernel{each.kernel}": each for each in learned}

@@ -1,6 +1,7 @@
 """Trains and scores cells on one data set."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from poolbench.analysis.evaluation import evaluate
 from poolbench.analysis.metrics import probabilities
 from poolbench.config.cells import Cell
 from poolbench.data.dataset import TEST, TRAIN, VALIDATION, Dataset
+from poolbench.data.sequences import Sequences
 from poolbench.data.shuffle import shuffle_in_place
 from poolbench.models import build
 from poolbench.training.backend import OutOfMemory
@@ -25,7 +27,11 @@ class CellTrainer:
         self._data, self._device = data, device
         self._engines: dict[str, Engine] = {}
         self._shuffles = np.intersect1d(data.shuffles, data.rows(TRAIN))
-        self._sequences = replace(data.sequences, bases=data.sequences.bases.copy())
+
+    @cached_property
+    def _sequences(self) -> Sequences:
+        """A copy for `fresh_shuffles` to write to."""
+        return replace(self._data.sequences, bases=self._data.sequences.bases.copy())
 
     def __call__(self, cell: Cell) -> Trained:
         try:
