@@ -6,6 +6,7 @@ datasets:
   # myc: {format: deepbind, train: data/MYC_AC.seq.gz, test: data/MYC_B.seq.gz}
   # mine: {format: peaks, path: "data/*.narrowPeak.gz", genome: data/hg38.fa}
   # fish: {format: bold, path: data/result.tsv, min_class_size: 20}
+  # cohort: {format: genotypes, path: data/c.vcf.gz, genes: data/genes.bed, phenotypes: data/p.tsv}
 
   # Random DNA with sites from JASPAR, so that the demonstration runs offline.
   sim_gata1: &simulated {format: simulated, motifs: MA0035.5, length: 100, records: 2000, seed: 1}
@@ -21,6 +22,16 @@ datasets:
   sim_ap1_yy1: {<<: *simulated, motifs: [MA0099.4, MA0095.4], seed: 11}
   sim_spi1_stat3: {<<: *simulated, motifs: [MA0080.7, MA0144.3], length: 150, seed: 12}
 
+  # A cohort small enough for a demonstration.
+  sim_people:
+    format: simulated_genotypes
+    people: 600
+    chromosomes: 2
+    promoters: 16
+    causal: 2
+    confounding: 0.4
+    screening: {keep: 2, folds: 3, epochs: 10, shards: 1}
+
 experiments:
   - name: demo
     datasets: [sim_gata1, sim_sox2, sim_runx1, sim_klf4, sim_foxa1, sim_tead4, sim_ctcf,
@@ -35,6 +46,14 @@ experiments:
     pooling: [max, average, hsp]
     balance: smote
     baselines: [nearest_neighbour]
+
+  - name: demo_genotypes
+    datasets: [sim_people]
+    model: als_net
+    pooling: [average, capsule]
+    baselines: [logistic]
+    seeds: [1, 2]
+    training: {epochs: 4}
 
 figures:
   formats: [png, pdf]

@@ -163,6 +163,6 @@ def test_the_baseline_is_scikit_learns_nearest_neighbour_on_6_mers(monkeypatch):
 
 def test_a_sequence_that_two_classes_share_goes_to_the_larger():
     data = uneven()
-    same = replace(data, sequences=Sequences.join([bytes([0, 1, 2, 3] * 5)] * len(data.labels)))
+    same = replace(data, inputs=Sequences.join([bytes([0, 1, 2, 3] * 5)] * len(data.labels)))
     same = replace(same, labels=5 - data.labels)
     assert set(neighbours.nearest_neighbour(same)[1].argmax(axis=1)) == {5}

@@ -8,9 +8,9 @@ from helpers import as_sequences, make_cell, make_training, plain_one_hot, ragge
 
 from poolbench.analysis.metrics import probabilities
 from poolbench.models import build
-from poolbench.training.adam import BETA_1
 from poolbench.training.dense import DenseEngine
 from poolbench.training.lookup import LookupEngine
+from poolbench.training.optimisers import BETA_1
 from poolbench.training.step import Batches, State, flatten, parameters_of, stack
 from poolbench.training.trainer import epoch_batches, predict
 

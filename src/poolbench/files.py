@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 GUARD = "'"  # before text that a spreadsheet would run as a formula
 TEXT_COLUMNS = ["dataset", "pooling", "reference", "protocol", "planted", "class", "note"]
+TEXT_COLUMNS += ["gene", "name"]
 
 
 def canonical(value: Any) -> str:

@@ -2,7 +2,8 @@ import json
 import sys
 from pathlib import Path
 
-from poolbench.config.cells import bundles
+from poolbench.config.cells import TRAINING_VERSION, bundles
+from poolbench.config.cohorts import CohortSource
 from poolbench.config.datasets import ENCODE_FILES, ENCODE_FOLDER
 from poolbench.config.load import CONFIG_FILE, check_yaml, load_published, load_settings
 from poolbench.errors import InputError
@@ -22,9 +23,11 @@ except InputError as error:
 
 SCRIPTS = str(WORKFLOW.parent / "scripts")
 DATASETS = SETTINGS.used_datasets
+COHORTS = [name for name, source in DATASETS.items() if isinstance(source, CohortSource)]
 EXPERIMENTS = {experiment.name: experiment for experiment in SETTINGS.experiments}
 BUNDLES = {name: bundles(experiment) for name, experiment in EXPERIMENTS.items()}
 BALANCES = {each.balance.stem: each.balance for each in SETTINGS.experiments}
+DATA_CODE = "".join(map(source_hash, ["data", "genotypes", "motifs"]))
 MOST_LOGOS = 24  # data sets of an experiment; any other's are drawn when asked for by path
 monitor = Monitor()
 
@@ -63,6 +66,26 @@ def get_source_stamps(wildcards):
     return [stamp(path) for path in DATASETS[wildcards.dataset].files()]
 
 
+def get_material(wildcards):
+    if wildcards.dataset in COHORTS:
+        paths = {**rules.windows.output, **rules.promoters.output}
+        return {name: path.format(**wildcards) for name, path in paths.items()}
+    return {"files": get_sources(wildcards), "began": RECORDS_BEGAN}
+
+
+def get_cohort_definition(wildcards):
+    return DATASETS[wildcards.dataset].model_dump_json(exclude={"screening"})
+
+
+def get_screening(wildcards):
+    return DATASETS[wildcards.dataset].screening
+
+
+def get_shards(wildcards):
+    shards = get_screening(wildcards).shards
+    return expand(rules.screen.output, shard=range(1, shards + 1), shards=shards, **wildcards)
+
+
 def get_bundle(wildcards):
     return BUNDLES[wildcards.experiment][wildcards.bundle]
 
@@ -78,7 +101,7 @@ def get_run_files(wildcards):
     names = {"experiment": experiment.name, "dataset": experiment.datasets}
     return [
         *expand(rules.train.output.runs, bundle=BUNDLES[experiment.name], **names),
-        *expand(rules.baseline.output.runs, baseline=experiment.baselines, **names),
+        *expand(rules.baseline.output.runs, baseline=experiment.all_baselines, **names),
     ]
 
 

@@ -76,3 +76,18 @@ rule logos:
         definition=get_definition,
     script:
         "../scripts/logos.py"
+
+
+rule manhattan:
+    """Draw a cohort's screening scores along the genome."""
+    input:
+        promoters=rules.promoters.output.promoters,
+    output:
+        expand("results/datasets/{{dataset}}/promoters.{format}", format=SETTINGS.figures.formats),
+    log:
+        "logs/manhattan/{dataset}.log",
+    params:
+        **DRAWING,
+        score=lambda wildcards: get_screening(wildcards).score,
+    script:
+        "../scripts/manhattan.py"

@@ -1,8 +1,7 @@
 rule prepare:
     """Read or simulate a data set, then split, encode and audit it."""
     input:
-        get_sources,
-        RECORDS_BEGAN,
+        unpack(get_material),
     output:
         data="results/datasets/{dataset}/encoded.npz",
         splits="results/datasets/{dataset}/splits.tsv",
@@ -13,7 +12,7 @@ rule prepare:
     params:
         definition=get_definition,
         stamps=get_source_stamps,
-        code=source_hash("data") + source_hash("motifs"),
+        code=DATA_CODE,
     script:
         "../scripts/prepare.py"
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from poolbench.analysis.confounding import batch_scores
 from poolbench.analysis.metrics import at_chance, score
 from poolbench.data.dataset import TEST, VALIDATION, Dataset
 
@@ -14,10 +15,13 @@ def evaluate(
 ) -> tuple[dict[str, Any], pd.DataFrame]:
     """The status and scores, and a table of the test records' probabilities."""
     validation, test = data.labels[data.rows(VALIDATION)], data.labels[data.rows(TEST)]
+    scores = score(test, on_test)
+    if data.batches and len(data.classes) == 2:
+        scores |= batch_scores(test, on_test[:, 0], np.take(data.batches, data.rows(TEST)))
     result = {
         "status": "at_chance" if at_chance(validation, on_validation) else "ok",
         "validation": score(validation, on_validation),
-        "test": score(test, on_test),
+        "test": scores,
     }
     columns = [f"p_{name}" for name in data.classes[-on_test.shape[1] :]]
     records = pd.DataFrame({"id": data.test_ids, "label": np.take(data.classes, test)})

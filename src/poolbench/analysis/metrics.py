@@ -14,7 +14,9 @@ _SMALLEST = 1e-7  # Keras clips probabilities here too
 
 
 def probabilities(logits: np.ndarray) -> np.ndarray:
-    return special.expit(logits) if logits.shape[1] == 1 else special.softmax(logits, axis=1)
+    if logits.shape[1] > 2:
+        return special.softmax(logits, axis=1)
+    return special.expit(logits if logits.shape[1] == 1 else np.diff(logits))
 
 
 def score(labels: np.ndarray, predicted: np.ndarray) -> dict[str, float | None]:
@@ -45,10 +47,10 @@ def curve_point(labels: np.ndarray, logits: np.ndarray, prefix: str = "") -> dic
     """The accuracy and AUC-PR of `score`, quickly enough for every epoch."""
     accuracy = auc_pr = np.nan
     if np.isfinite(logits).all():
-        chances = _per_class(probabilities(logits))
+        chances = _per_class(predicted := probabilities(logits))
         accuracy = float(np.mean(chances.argmax(axis=1) == labels))
         if np.ptp(labels):
-            auc_pr = _auc_pr(labels, chances, _scored_classes(labels, logits))
+            auc_pr = _auc_pr(labels, chances, _scored_classes(labels, predicted))
     return {f"{prefix}accuracy": accuracy, f"{prefix}auc_pr": auc_pr}
 
 

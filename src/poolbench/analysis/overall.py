@@ -30,7 +30,9 @@ def overall_table(
     metric, reference = summary.loc[0, ["metric", "reference"]]
     networks = summary.dropna(subset="pooling").assign(gain=differences(summary)["gain"])
     rows = []
-    for (kernels, method), group in networks.groupby(["kernels", "pooling"], sort=False):
+    for (kernels, method), group in networks.groupby(
+        ["kernels", "pooling"], sort=False, dropna=False
+    ):
         row = {"kernels": kernels, "pooling": method, "metric": metric}
         row |= {"datasets": group[f"{metric}_mean"].count(), "mean": group[f"{metric}_mean"].mean()}
         row |= {"reference": reference} | _against_reference(group.dropna(subset="gain"), metric)

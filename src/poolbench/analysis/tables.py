@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from poolbench.analysis.confounding import BATCH_SCORES
 from poolbench.config.settings import Metric
 
 METRICS = list(get_args(Metric))
@@ -17,7 +18,12 @@ CURVES = [
     prefix + name for name in ("loss", "accuracy", "auc_pr") for prefix in ("", "validation_")
 ]
 YARDSTICKS = {"published_auc": "published", "auc_ceiling": "ceiling"}  # columns, and their names
-_RANGES = {"mcc": (-1, 1), "loss": (0, np.inf), "motif_recovery": (None, None)}
+_RANGES = {
+    "mcc": (-1, 1),
+    "loss": (0, np.inf),
+    "motif_recovery": (None, None),
+    "batch_share": (None, 1),
+}
 
 Runs = Sequence[dict[str, Any]]
 
@@ -35,8 +41,10 @@ def runs_table(runs: Runs, metric: str) -> pd.DataFrame:
     ]
     columns = [*GROUP, "seed", "status", "parameters", "epochs", "train_seconds", "model_path"]
     columns += [*METRICS, "validation_score", "best_epoch", "device", "protocol"]
+    of_batches = [name for name in BATCH_SCORES if any(name in row for row in rows)]
+    columns += of_batches
     counts = dict.fromkeys(["kernels", "seed", "parameters", "epochs", "best_epoch"], "Int64")
-    scores = dict.fromkeys([*METRICS, "validation_score"], float)
+    scores = dict.fromkeys([*METRICS, "validation_score", *of_batches], float)
     table = pd.DataFrame(rows, columns=columns).astype(counts | scores)
     options = [run.get("options", {}) for run in runs]
     settings = pd.DataFrame(options, dtype=object)
@@ -61,9 +69,9 @@ def with_yardsticks(runs: pd.DataFrame, **by_dataset: Mapping[str, float]) -> pd
 def summary_table(runs: pd.DataFrame, metric: str, reference: str) -> pd.DataFrame:
     """Means over seeds with 95% t intervals, and the paired difference from the reference."""
     pair = ["dataset", "kernels", "seed"]
-    reference_scores = runs[runs["pooling"] == reference].set_index(pair)[metric]
+    paired = runs[pair].merge(runs[runs["pooling"] == reference], "left")[metric]
     runs = runs.assign(
-        difference=runs[metric] - runs.join(reference_scores.rename("other"), on=pair)["other"],
+        difference=runs[metric] - paired.to_numpy(),
         **{status: runs["status"] == status for status in PROBLEMS},
     )
     groups = runs.groupby([*GROUP, "protocol"], sort=False, dropna=False)
@@ -71,7 +79,11 @@ def summary_table(runs: pd.DataFrame, metric: str, reference: str) -> pd.DataFra
     summary.insert(0, "runs", groups.size())
     for name in runs.columns.intersection(list(YARDSTICKS)):
         summary[name] = groups[name].first()
-    for name in ["difference", *METRICS, *runs.columns.intersection(["motif_recovery"])]:
+    for name in [
+        "difference",
+        *METRICS,
+        *runs.columns.intersection(["motif_recovery", *BATCH_SCORES]),
+    ]:
         scores = groups[name]
         mean, margin = scores.mean(), scores.sem() * stats.t.ppf(0.975, scores.count() - 1)
         limits = (None, None) if name == "difference" else _RANGES.get(name, (0, 1))

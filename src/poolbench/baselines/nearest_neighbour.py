@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import optimize, sparse, special
+from scipy import sparse
 from sklearn.preprocessing import normalize
 
+from poolbench.baselines.chances import fitted_softmax
 from poolbench.data.dataset import TEST, TRAIN, VALIDATION, Dataset
 from poolbench.data.sequences import BLANK, Sequences
 
@@ -13,24 +14,12 @@ K = 6
 _BLOCK = 2048
 
 
-def nearest_neighbour(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
-    """Probabilities of each class for the validation and the test records.
-
-    They are a softmax of each class's best similarity, as sharp as suits the validation set.
-    """
+def nearest_neighbour(data: Dataset) -> np.ndarray:
     validation, test = data.rows(VALIDATION), data.rows(TEST)
     best = _best_per_class(data, np.concatenate([validation, test]))
     # Where classes share a sequence, the larger class wins.
     sizes = np.bincount(data.labels[data.rows(TRAIN)], minlength=len(data.classes))
-    best = best.round(5) + 1e-6 * sizes / sizes.sum()
-
-    def loss(log_sharpness: float) -> float:
-        logs = special.log_softmax(np.exp(log_sharpness) * best[: len(validation)], axis=1)
-        return -logs[np.arange(len(validation)), data.labels[validation]].clip(-16).mean()
-
-    sharpness = np.exp(optimize.minimize_scalar(loss, bounds=(0, 6), method="bounded").x)
-    chances = special.softmax(sharpness * best, axis=1)
-    return chances[: len(validation)], chances[len(validation) :]
+    return fitted_softmax(best.round(5) + 1e-6 * sizes / sizes.sum(), data.labels[validation])
 
 
 def _best_per_class(data: Dataset, rows: np.ndarray) -> np.ndarray:

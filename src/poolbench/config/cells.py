@@ -1,5 +1,6 @@
 """Expands an experiment into the models to train on each of its data sets."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +26,9 @@ class Cell(BaseModel):
     model: str
     pooling: str
     options: dict[str, Any]
-    kernels: int
-    kernel_length: int
-    activation: str
+    kernels: int | None
+    kernel_length: int | None
+    activation: str | None
     strands: str = "forward"
     start: str = "random"
     hidden: int = 0
@@ -62,6 +63,7 @@ class Bundle(BaseModel):
 def bundles(experiment: Experiment) -> dict[str, Bundle]:
     """Bundles by name: a function of the config alone, as each cluster node works them out."""
     named = {}
+    counts: Sequence[int | None] = sorted(experiment.kernels)
     shared = experiment.model_dump(include=Cell.model_fields.keys() - {"pooling", "kernels"})
     for label, entry in zip(experiment.labels, experiment.pooling, strict=True):
         cells = [
@@ -75,7 +77,7 @@ def bundles(experiment: Experiment) -> dict[str, Bundle]:
                 training_version=TRAINING_VERSION,
                 plugin=entry.method.plugin,
             )
-            for kernels in sorted(experiment.kernels)
+            for kernels in counts or [None]
             for seed in sorted(experiment.seeds)
         ]
         for number, first in enumerate(range(0, len(cells), BUNDLE_SIZE), start=1):

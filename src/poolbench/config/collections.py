@@ -6,8 +6,9 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
-from poolbench.config.datasets import Collectable, Source, encode_files
+from poolbench.config.datasets import Collectable, encode_files
 from poolbench.config.fields import as_name
+from poolbench.config.source import Source
 from poolbench.data.text import at_line, lines
 from poolbench.errors import InputError
 

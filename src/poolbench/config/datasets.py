@@ -1,6 +1,5 @@
 """How the config defines a data set, and the presets."""
 
-import math
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -10,16 +9,14 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
-    NonNegativeFloat,
     PlainSerializer,
     PlainValidator,
-    PositiveFloat,
     PositiveInt,
     TypeAdapter,
-    field_validator,
     model_validator,
 )
 
+from poolbench.config.cohorts import Genotypes, SimulatedGenotypes
 from poolbench.config.fields import (
     AnyNumber,
     Choice,
@@ -27,11 +24,11 @@ from poolbench.config.fields import (
     File,
     Name,
     OneOrMore,
-    Section,
     Seed,
     checked_file,
     lower,
 )
+from poolbench.config.source import Fractions, Source, Split
 from poolbench.errors import InputError, nearest, unknown
 
 BARCODE_LENGTH = 655
@@ -44,7 +41,6 @@ ENCODE_FILES = {  # by format and key: where downloads are kept
         "genome": ENCODE_FOLDER + "/hg19.2bit",
     },
 }
-Fractions = tuple[PositiveFloat, PositiveFloat, NonNegativeFloat]
 Length = Annotated[int, Field(ge=30, le=100_000)]
 
 
@@ -52,51 +48,8 @@ def encode_files(source: str, name: str) -> dict[str, Path]:
     return {key: Path(place.format(name=name)) for key, place in ENCODE_FILES[source].items()}
 
 
-class Split(Section):
-    fractions: Fractions = (0.81, 0.09, 0.1)
-    seed: Seed = 0
-    group_by: str | None = None
-    test_chromosomes: AnyNumber[str] = []
-
-    @field_validator("fractions", mode="before")
-    @classmethod
-    def _test_share_may_be_left_out(cls, given: Any) -> Any:
-        return [*given, 0] if isinstance(given, list) and len(given) == 2 else given
-
-    @field_validator("fractions")
-    @classmethod
-    def _sum_to_one(cls, fractions: tuple[float, ...]) -> tuple[float, ...]:
-        if not math.isclose(sum(fractions), 1, abs_tol=0.011):
-            raise InputError("the shares of train, validation and test must add up to 1.")
-        return fractions
-
-
 class BarcodeSplit(Split):
     fractions: Fractions = (0.7, 0.2, 0.1)
-
-
-class Source(Section):
-    split: Split = Split()
-
-    def files(self) -> list[Path]:
-        """Those that the user supplies."""
-        values = (v for _, value in self for v in (value if isinstance(value, list) else [value]))
-        return [v for v in values if isinstance(v, Path) and v not in self.downloads()]
-
-    def downloads(self) -> list[Path]:
-        return []
-
-    @property
-    def keeps_its_test_set(self) -> bool:
-        return False
-
-    def aliases(self) -> list[str]:
-        """Other names that a table of published scores may know it by."""
-        return []
-
-    @property
-    def leaks(self) -> bool:
-        return False
 
 
 def _word_or_file(words: list[str], other: Callable[[str], str | None] = lambda _: None) -> Any:
@@ -308,7 +261,14 @@ def _tidy_format(given: Any) -> Any:
 
 
 Definition = Annotated[
-    TrainAndTestFiles | Peaks | Simulated | SimulatedBarcodes | Bold | Fasta,
+    TrainAndTestFiles
+    | Peaks
+    | Simulated
+    | SimulatedBarcodes
+    | Bold
+    | Fasta
+    | Genotypes
+    | SimulatedGenotypes,
     Field(discriminator="format"),
     BeforeValidator(_tidy_format),
 ]
@@ -324,4 +284,5 @@ PRESETS: dict[str, Definition] = {
     "sim_long": Simulated(motifs=["long"], seed=2),
     "sim_mixed": Simulated(motifs=["short", "long"], seed=3),
     "sim_barcodes": SimulatedBarcodes(seed=4),
+    "sim_cohort": SimulatedGenotypes(seed=5),
 }

@@ -44,6 +44,10 @@ def lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
 def named(given: Any, example: str) -> dict[str, Any]:
     """A choice may be written as a bare name, or as a mapping with `name` and options."""
     entry = given if isinstance(given, dict) else {"name": given}
@@ -97,7 +101,7 @@ def checked_file(path: Path) -> Path:
 
 T = TypeVar("T")
 Choice = Annotated[T, BeforeValidator(lower)]
-_LISTED = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+_LISTED = BeforeValidator(listed)
 AnyNumber = Annotated[list[T], _LISTED]
 OneOrMore = Annotated[list[T], Field(min_length=1), _LISTED]
 Distinct = AfterValidator(_distinct)

@@ -56,7 +56,23 @@ MODELS = {
             },
             {"epochs": 15, "patience": None, "batch_size": 128, "learning_rate": 0.001},
             window=4,
-            pooling_options={},
+            pooling_options={"capsule": {"stride": 4}},
+        ),
+    },
+    "als_net": {
+        "published": Recipe(
+            "A deep network on a cohort's best promoters, chosen by screening (Yin et al. 2019).",
+            {"hidden": 256},
+            {
+                "epochs": 30,
+                "patience": None,
+                "batch_size": 32,
+                "learning_rate": 0.002,
+                "optimiser": "adagrad",
+                "step_decay": 1e-4,
+            },
+            window=None,
+            pooling_options={ },
         ),
     },
 }

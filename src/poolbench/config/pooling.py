@@ -48,7 +48,7 @@ class PoolingEntry(Section):
         for key, value in recipe.pooling_options.get(built_in.name, {}).items():
             if key in defaults and defaults[key] == built_in.options[key][1]:
                 defaults[key] = value
-        return defaults | self.given
+        return defaults | self.given | ({"window": None} if built_in.name == "capsule" else {})
 
 
 def pooling_entries(given: Any, info: ValidationInfo) -> list[PoolingEntry]:
@@ -60,6 +60,8 @@ def pooling_entries(given: Any, info: ValidationInfo) -> list[PoolingEntry]:
     name = lower(str(entry["name"]))
     if name not in known:
         raise unknown("pooling method", entry["name"], known)
+    if (known[name].extends or known[name]).name == "capsule" and entry.get("window"):
+        raise InputError("capsule takes no window. Its `stride` sets the positions of a capsule.")
     sweeps = {key: value for key, value in entry.items() if _is_sweep(known[name], key, value)}
     if not all(sweeps.values()) or math.prod(map(len, sweeps.values())) > MOST_SWEPT:
         raise InputError(f"a sweep takes from 1 to {MOST_SWEPT:,} combinations of values.")

@@ -14,6 +14,7 @@ from pydantic import (
     model_validator,
 )
 
+from poolbench.config.cohorts import CohortSource
 from poolbench.config.datasets import PRESETS, Definition
 from poolbench.config.fields import (
     AnyNumber,
@@ -25,6 +26,7 @@ from poolbench.config.fields import (
     Section,
     Seed,
     checked_name,
+    listed,
     lower,
     named,
     require_distinct,
@@ -39,8 +41,9 @@ Metric = Literal[
     "auc", "auc_pr", "accuracy", "precision", "recall", "specificity", "f1", "mcc", "loss"
 ]
 FigureFormat = Literal["png", "pdf", "svg"]
-Baseline = Literal["nearest_neighbour"]
-Model = Literal["motif_cnn", "barcode_cnn"]
+Baseline = Literal["nearest_neighbour", "logistic", "svm", "random_forest", "adaboost"]
+Model = Literal["motif_cnn", "barcode_cnn", "als_net"]
+_OF_THE_SCAN = "kernels", "kernel_length", "activation", "strands", "start", "motifs"
 
 
 class Training(Section):
@@ -48,6 +51,8 @@ class Training(Section):
     patience: PositiveInt | None
     batch_size: int = Field(ge=1, le=65_536)
     learning_rate: PositiveFloat
+    optimiser: Choice[Literal["adam", "adagrad", "sgd"]] = "adam"
+    step_decay: NonNegativeFloat = 0
     decay: float = Field(1, gt=0, le=1)
     average_weights: bool = False
     fresh_shuffles: bool = False
@@ -94,9 +99,9 @@ class Experiment(Section):
     ]
     model: Choice[Model] = "motif_cnn"
     recipe: Choice[Literal["published", "tuned"]] = "published"
-    kernels: Annotated[OneOrMore[Annotated[int, Field(ge=1, le=16_384)]], Distinct]
-    kernel_length: int = Field(ge=1, le=1000)
-    activation: Choice[Literal["leaky_relu", "relu", "exponential"]]
+    kernels: Annotated[OneOrMore[Annotated[int, Field(ge=1, le=16_384)]], Distinct] = []
+    kernel_length: int | None = Field(None, ge=1, le=1000)
+    activation: Choice[Literal["leaky_relu", "relu", "exponential"]] | None = None
     strands: Choice[Literal["forward", "both"]] = "forward"
     start: Choice[Literal["random", "words"]] = "random"
     hidden: int = Field(0, ge=0, le=16_384)
@@ -114,7 +119,7 @@ class Experiment(Section):
     @field_validator("published", mode="before")
     @classmethod
     def _from_a_path(cls, given: Any) -> Any:
-        tables = given if isinstance(given, list) else [given]
+        tables = listed(given)
         return [{"path": table} if isinstance(table, str) else table for table in tables]
 
     @model_validator(mode="before")
@@ -124,7 +129,10 @@ class Experiment(Section):
             return given
         recipes = MODELS.get(lower(str(given.get("model"))), MODELS["motif_cnn"])
         recipe = recipes.get(lower(str(given.get("recipe"))), recipes["published"])
-        filled: dict[str, Any] = recipe.experiment | {"training": {}} | cls.stated(given)
+        stated = {
+            k: v for k, v in cls.stated(given).items() if v is not None or k not in _OF_THE_SCAN
+        }
+        filled: dict[str, Any] = recipe.experiment | {"training": {}} | stated
         if isinstance(filled["training"], dict):
             filled["training"] = recipe.training | Training.stated(filled["training"])
         return filled
@@ -132,6 +140,14 @@ class Experiment(Section):
     @property
     def defaults(self) -> Recipe:
         return MODELS[self.model][self.recipe]
+
+    @property
+    def on_genotypes(self) -> bool:
+        return self.model == "als_net"
+
+    @property
+    def all_baselines(self) -> list[str]:
+        return [*self.baselines, *["batch_only"] * self.on_genotypes]
 
     @property
     def labels(self) -> list[str]:
@@ -184,6 +200,14 @@ class Experiment(Section):
     def _suits_the_model(self) -> Self:
         if self.recipe not in MODELS[self.model]:
             raise InputError(f"{self.model} has no {self.recipe} recipe.")
+        if self.on_genotypes:
+            for key in _OF_THE_SCAN:
+                if getattr(self, key) != type(self).model_fields[key].default:
+                    raise InputError(f"{self.model} scans no DNA, so it takes no `{key}`.")
+            if self.balance.name == "smote":
+                raise InputError("smote would blend calls. Use oversample or class_weight.")
+            if "nearest_neighbour" in self.baselines:
+                raise InputError("nearest_neighbour compares DNA. For genotypes, try logistic.")
         if self.strands == "both" and self.model != "motif_cnn":
             raise InputError(f"{self.model} reads fixed positions, so it takes one strand.")
         return self
@@ -191,7 +215,7 @@ class Experiment(Section):
     @model_validator(mode="after")
     def _enough_kernels(self) -> Self:
         for entry in self.pooling:
-            if min(self.kernels) < (fewest := entry.method.fewest_channels):
+            if self.kernels and min(self.kernels) < (fewest := entry.method.fewest_channels):
                 raise InputError(f"{entry.name} needs {fewest} kernels or more.")
         return self
 
@@ -224,6 +248,32 @@ class Settings(Section):
         defined = PRESETS | self.datasets
         return {name: defined[name] for each in self.experiments for name in each.datasets}
 
+    @model_validator(mode="before")
+    @classmethod
+    def _cohorts_default_to_their_model(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or not isinstance(
+            defined := given.get("datasets") or {}, dict
+        ):
+            return given
+        formats = {name: preset.format for name, preset in PRESETS.items()}
+        formats |= {
+            str(name): lower(d.get("format")) for name, d in defined.items() if isinstance(d, dict)
+        }
+
+        def with_model(experiment: Any) -> Any:
+            if not isinstance(experiment, dict) or experiment.get("model"):
+                return experiment
+            names = listed(experiment.get("datasets"))
+            cohorts = all("genotypes" in str(formats.get(str(name))) for name in names)
+            return experiment | {"model": "als_net"} if cohorts else experiment
+
+        experiments = given.get("experiments")
+        return (
+            given | {"experiments": [*map(with_model, listed(experiments))]}
+            if experiments
+            else given
+        )
+
     @model_validator(mode="after")
     def _check_names(self) -> Self:
         for name in self.datasets:
@@ -237,6 +287,11 @@ class Settings(Section):
                     problem = unknown("data set", name, [*self.datasets, *PRESETS])
                     raise InputError(f"experiment {experiment.name!r}: {problem}")
                 source = self.datasets.get(name) or PRESETS[name]
+                if isinstance(source, CohortSource) != experiment.on_genotypes:
+                    raise InputError(
+                        f"experiment {experiment.name!r}: {experiment.model} cannot read {name!r}. "
+                        "Genotypes take als_net and DNA the others, so give each its experiment."
+                    )
                 planted = experiment.motifs and source.format == "simulated"
                 if experiment.metric == "motif_recovery" and not planted:
                     raise InputError(

@@ -31,10 +31,39 @@ def _stochastic(x: np.ndarray) -> np.ndarray:
     return np.array([np.average(z, weights=z) if z.any() else 0 for z in x.clip(0).T])
 
 
+def _squash(s: np.ndarray) -> np.ndarray:
+    squared = np.sum(s**2, axis=-1, keepdims=True) + 1e-7
+    return squared / (1 + squared) * s / np.sqrt(squared)
+
+
+def routing(votes: np.ndarray, rounds: int) -> tuple[np.ndarray, np.ndarray]:
+    """Procedure 1 of Sabour et al. on (capsules, classes, dims): outputs, and their couplings."""
+    b = np.zeros(votes.shape[:2])
+    for _ in range(rounds):
+        c = softmax(b, axis=1)
+        v = _squash(np.sum(c[:, :, None] * votes, axis=0))
+        b += np.sum(votes * v, axis=2)
+    return v, c
+
+
+def _capsule(
+    x: np.ndarray, primary: np.ndarray, offsets: np.ndarray, poses: np.ndarray, **options: int
+) -> np.ndarray:
+    votes: list[np.ndarray] = []
+    stride, x = options["stride"], x - x.mean(axis=0)
+    x, primary = x / np.sqrt(np.mean(x**2) + 1e-7), primary / np.sqrt(len(primary))
+    for run in (x[i : i + stride].ravel() for i in range(0, len(x), stride)):
+        for u in np.split(run @ primary[: len(run)] + offsets, options["types"]):
+            votes.append(_squash(u) @ poses[len(votes) % len(poses)])
+    v, _ = routing(np.array(votes) / np.sqrt(len(votes)), options["rounds"])
+    return np.sqrt(np.sum(v**2, axis=1) + 1e-7)
+
+
 FORMULAS: dict[str, Callable[..., np.ndarray]] = {
     "attention": lambda x, w: (softmax(x @ w, axis=0) * x).sum(axis=0),
     "autopool": lambda x, a: (softmax(a * x, axis=0) * x).sum(axis=0),
     "average": lambda x: x.mean(axis=0),
+    "capsule": _capsule,
     "expectation": _expectation,
     "gated": _gated,
     "gem": lambda x, p, eps, **_: (x.clip(eps) ** p).mean(axis=0) ** (1 / p),

@@ -11,7 +11,6 @@ import numpy as np
 
 from poolbench.analysis.metrics import probabilities
 from poolbench.config.cells import bundles
-from poolbench.config.models import MODELS
 from poolbench.config.settings import Experiment
 from poolbench.contract.subject import LENGTHS, Broken, Subject, close, require
 from poolbench.data.sequences import Sequences
@@ -31,11 +30,11 @@ for path in pathlib.Path(sys.argv[1]).glob("*.keras"):
 
 
 def trains(subject: Subject, **window: int | None) -> None:
-    """In every model, compiled as the workflow compiles it."""
+    """In each model for DNA, compiled as the workflow compiles it."""
     rng, rows = np.random.default_rng(0), np.arange(8)
     sequences = Sequences.join([rng.integers(4, size=32 - r, dtype="u1").tobytes() for r in rows])
     entry = {"name": subject.method.name} | subject.changed | window
-    for name in MODELS:
+    for name in "motif_cnn", "barcode_cnn":
         settings: dict = {"name": "check", "datasets": "check", "pooling": entry, "model": name}
         settings |= {"kernels": subject.channels, "kernel_length": 3, "training": {"epochs": 2}}
         experiment = Experiment.model_validate(settings, context={entry["name"]: subject.method})

@@ -7,11 +7,14 @@ import pandas as pd
 
 from poolbench.data.dataset import SPLITS, TEST, TRAIN, VALIDATION, Dataset
 from poolbench.data.relations import groups
+from poolbench.data.sequences import Sequences
 
 
 def audit(dataset: Dataset, related: pd.DataFrame) -> dict[str, Any]:
     """`related` is empty in the rows of synthetic records."""
-    lengths, counts = dataset.sequences.lengths, class_counts(dataset)
+    inputs, counts = dataset.inputs, class_counts(dataset)
+    of_dna = isinstance(inputs, Sequences)
+    lengths = dataset.sequences.lengths if of_dna else np.full(len(inputs), dataset.length)
     shares = np.bincount(dataset.splits, minlength=len(SPLITS)) / len(lengths)
     labels_per_sequence = pd.Series(dataset.labels).groupby(related["sequence"]).nunique()
     return {

@@ -29,11 +29,13 @@ def balance(data: Dataset, settings: Balance) -> tuple[Dataset, dict[str, Any]]:
         target = int(min(settings.threshold or usual, sizes.max()))
         small = np.flatnonzero((sizes > 0) & (sizes < target))
         classes = [train[data.labels[train] == label] for label in small]
-        make = _smote if settings.name == "smote" else _repeats
+        if settings.name == "smote":
+            lifted = replace(data, inputs=data.sequences + _smote(data.sequences, classes, target))
+        else:
+            lifted = _with_repeats(data, classes, target)
         labels = np.repeat(small, target - sizes[small])
         balanced = replace(
-            data,
-            sequences=data.sequences + make(data.sequences, classes, target),
+            lifted,
             labels=np.concatenate([data.labels, labels]),
             splits=np.concatenate([data.splits, np.full(len(labels), TRAIN)]),
         )
@@ -50,11 +52,14 @@ def balance(data: Dataset, settings: Balance) -> tuple[Dataset, dict[str, Any]]:
     return balanced, facts | {"training_records": len(train)} | done
 
 
-def _repeats(sequences: Sequences, classes: list[np.ndarray], target: int) -> Sequences:
+def _with_repeats(data: Dataset, classes: list[np.ndarray], target: int) -> Dataset:
     """Each record of a class is repeated as often as any other, give or take one."""
     rng = np.random.default_rng(0)
-    chosen = [np.resize(rng.permutation(rows), target - len(rows)) for rows in classes]
-    return Sequences.join([sequences[row] for rows in chosen for row in rows])
+    chosen = [r for rows in classes for r in np.resize(rng.permutation(rows), target - len(rows))]
+    if isinstance(data.inputs, Sequences):
+        return replace(data, inputs=data.inputs + Sequences.join([data.inputs[r] for r in chosen]))
+    batches = data.batches and data.batches + [data.batches[row] for row in chosen]
+    return replace(data, inputs=np.concatenate([data.inputs, data.inputs[chosen]]), batches=batches)
 
 
 def _smote(sequences: Sequences, classes: list[np.ndarray], target: int) -> Sequences:

@@ -1,6 +1,7 @@
 """Reads BED and narrowPeak files."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -13,30 +14,39 @@ _WHOLE_NUMBER = re.compile(r"\d{1,12}(\.0*)?|\d(\.\d+)?[eE]\+?0?\d")  # R saves 
 _CHROMOSOME = re.compile(r"(?i)(chr)?(\d+|[xym])")
 
 
-def read_bed(path: Path) -> pd.DataFrame:
-    """Each interval's `line`, `chromosome`, `start`, `end`, `centre`, and `has_summit`."""
-    rows: list[tuple] = []
+def intervals(path: Path) -> Iterator[tuple[int, str, int, int, list[str]]]:
+    """Each interval's line, chromosome, start and end, and all of its fields."""
     header: list[str] = []
+    begun = False
     for number, line in lines(path):
         if re.match(r"\s*(#|(track|browser)\s)", line):
             continue
         readings = [_without_row_name(fields, header) for fields in (cells(line), words(line))]
         fields = next(filter(_is_interval, readings), None)
         if fields is None:
-            if rows or _CHROMOSOME.fullmatch(words(line)[0]):
+            if begun or _CHROMOSOME.fullmatch(words(line)[0]):
                 problem = f"expected 'chromosome start end', not {line.strip()[:60]!r}."
                 raise at_line(path, number, problem)
             header = list(map(plain, cells(line)))  # or a title
             continue
         start, end = (int(float(field)) for field in fields[1:3])
+        if end < start:
+            raise at_line(path, number, "the end comes first.")
+        begun = True
+        yield number, chromosome_name(fields[0]), start, end, fields
+    if not begun:
+        raise InputError(f"{path} has no line that starts with a chromosome, a start and an end.")
+
+
+def read_bed(path: Path) -> pd.DataFrame:
+    """Each interval's `line`, `chromosome`, `start`, `end`, `centre`, and `has_summit`."""
+    rows = []
+    for number, chromosome, start, end, fields in intervals(path):
         summit = _summit(fields)
         centre = (start + end) // 2 if summit is None else start + summit
-        if not start <= centre <= end:
-            problem = "the summit lies outside the peak" if start <= end else "the end comes first"
-            raise at_line(path, number, f"{problem}.")
-        rows.append((number, chromosome_name(fields[0]), start, end, centre, summit is not None))
-    if not rows:
-        raise InputError(f"{path} has no line that starts with a chromosome, a start and an end.")
+        if centre > end:
+            raise at_line(path, number, "the summit lies outside the peak.")
+        rows.append((number, chromosome, start, end, centre, summit is not None))
     names = ["line", "chromosome", "start", "end", "centre", "has_summit"]
     return pd.DataFrame(rows, columns=names)
 

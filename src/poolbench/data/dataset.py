@@ -17,7 +17,7 @@ TRAIN, VALIDATION, TEST = range(3)
 
 @dataclass(frozen=True)
 class Dataset:
-    sequences: Sequences
+    inputs: Sequences | np.ndarray  # DNA, or genotypes as (people, variants, 1)
     labels: np.ndarray  # indices into `classes`; the last of two is the positive one
     splits: np.ndarray  # indices into SPLITS
     classes: list[str]
@@ -27,6 +27,13 @@ class Dataset:
     align_to: str | None = None
     protocol: str = STANDARD
     shuffles: np.ndarray = field(default_factory=lambda: np.zeros(0, int))  # rows, of any split
+    variants: list[str] | None = None  # of genotypes: chromosome:position:other:counted allele
+    batches: list[str] | None = None  # each person's, if known
+
+    @property
+    def sequences(self) -> Sequences:
+        assert isinstance(self.inputs, Sequences)
+        return self.inputs
 
     @property
     def description(self) -> dict[str, Any]:
@@ -52,7 +59,9 @@ class Dataset:
     def load(cls, path: str | Path) -> Self:
         with np.load(path) as stored:
             return cls(
-                Sequences(stored["bases"], stored["offsets"], stored["blends"]),
+                stored["calls"]
+                if "calls" in stored
+                else Sequences(stored["bases"], stored["offsets"], stored["blends"]),
                 stored["labels"],
                 stored["splits"],
                 class_weights=stored["class_weights"],
@@ -63,10 +72,13 @@ class Dataset:
     def _arrays(self) -> dict[str, np.ndarray]:
         names = "classes", "test_ids", "length", "align_to", "protocol"
         facts = {name: getattr(self, name) for name in names}
-        return {
-            "bases": self.sequences.bases,
-            "offsets": self.sequences.offsets.astype(np.int64),
-            "blends": self.sequences.blends,
+        if isinstance(self.inputs, Sequences):
+            bases, offsets, blends = self.inputs.bases, self.inputs.offsets, self.inputs.blends
+            inputs = {"bases": bases, "offsets": offsets.astype(np.int64), "blends": blends}
+        else:
+            inputs = {"calls": np.ascontiguousarray(self.inputs)}
+            facts |= {"variants": self.variants, "batches": self.batches}
+        return inputs | {
             "labels": self.labels.astype(np.int32),
             "splits": self.splits.astype(np.uint8),
             "class_weights": self.class_weights.astype(np.float32),

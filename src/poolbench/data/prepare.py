@@ -13,10 +13,11 @@ from poolbench.config.datasets import (
     Fasta,
     Peaks,
     Simulated,
-    Split,
+    SimulatedBarcodes,
     TrainAndTestFiles,
 )
 from poolbench.config.settings import Balance
+from poolbench.config.source import Split
 from poolbench.data.audit import audit
 from poolbench.data.balance import balance
 from poolbench.data.dataset import SPLITS, TEST, TRAIN, Dataset
@@ -71,12 +72,15 @@ def prepare(source: Definition) -> Prepared:
         report["test_auc_ceiling"] = auc_ceiling(
             source, table["codes"][test].tolist(), labels[test]
         )
-    listing = ids.to_frame("id").assign(
-        label=np.take(classes, dataset.labels),
+    return Prepared(dataset, listing(dataset, ids), report)
+
+
+def listing(dataset: Dataset, ids: pd.Series) -> pd.DataFrame:
+    return ids.to_frame("id").assign(
+        label=np.take(dataset.classes, dataset.labels),
         split=np.take(SPLITS, dataset.splits),
         **dataset.warning,
     )
-    return Prepared(dataset, listing, report)
 
 
 def _records(source: Definition) -> Records:
@@ -99,6 +103,7 @@ def _records(source: Definition) -> Records:
         return simulate(source)
     from poolbench.data.simulate_barcodes import simulate_barcodes
 
+    assert isinstance(source, SimulatedBarcodes)
     return simulate_barcodes(source)
 
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from poolbench.config.datasets import Split
+from poolbench.config.source import Split
 
 CHROMOSOME_COLUMNS = ["chromosome", "chrom", "chr"]
 

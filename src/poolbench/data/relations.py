@@ -26,9 +26,9 @@ def relations(
     if "unaligned" in table:
         ways["shifted_copy"] = shifted_copies(table["unaligned"], table["label"])
     if "specimen" in table:
-        ways["specimen"] = _numbered(table["specimen"])
+        ways["specimen"] = numbered(table["specimen"])
     if group_by:
-        ways["group"] = _numbered(_group(table, group_by))
+        ways["group"] = numbered(_group(table, group_by))
     return pd.DataFrame(ways)
 
 
@@ -70,7 +70,7 @@ def _group(table: pd.DataFrame, column: str) -> pd.Series:
     return values
 
 
-def _numbered(values: pd.Series) -> np.ndarray:
+def numbered(values: pd.Series) -> np.ndarray:
     """Records with no value stand alone."""
     values = values.str.strip().str.casefold()
     numbers = pd.factorize(values.mask(values.isin(EMPTY)))[0]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from poolbench.config.datasets import Split
+from poolbench.config.source import Split
 from poolbench.data.dataset import TEST, TRAIN, VALIDATION
 from poolbench.data.relations import chromosome_name, chromosomes, groups
 from poolbench.errors import InputError, unknown

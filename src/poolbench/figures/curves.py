@@ -7,7 +7,15 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from poolbench.figures.style import METRIC_NAMES, PAGE_WIDTH, STYLE, add_legend, colours, titled
+from poolbench.figures.style import (
+    METRIC_NAMES,
+    PAGE_WIDTH,
+    STYLE,
+    add_legend,
+    colours,
+    kernel_count,
+    titled,
+)
 
 MOST_ROWS = 12
 METRICS = ["loss", "accuracy", "auc_pr"]
@@ -30,12 +38,12 @@ def _panel(axes: Axes, curves: pd.DataFrame, metric: str, palette: dict[str, str
 @matplotlib.rc_context(STYLE)
 def plot_curves(curves: pd.DataFrame) -> Figure:
     palette = colours(curves["pooling"].unique())
-    groups = list(titled(curves).groupby(["dataset", "kernels"], sort=False))
+    groups = list(titled(curves).groupby(["dataset", "kernels"], sort=False, dropna=False))
     rows = max(min(len(groups), MOST_ROWS), 1)
     figure = Figure((PAGE_WIDTH, 1.9 * rows + 0.7), layout="constrained")
     strips = figure.subfigures(rows, squeeze=False)[:, 0]
     for strip, ((dataset, kernels), group) in zip(strips, groups, strict=False):
-        strip.suptitle(f"{dataset}, {kernels} kernels".replace("\n", " "), size=8)
+        strip.suptitle(dataset.replace("\n", " ") + kernel_count(kernels, ", {}"), size=8)
         for axes, metric in zip(strip.subplots(1, len(METRICS)), METRICS, strict=True):
             _panel(axes, group, metric, palette)
     caption = "Epoch (median over seeds)" if groups else "No model was trained"

@@ -16,6 +16,7 @@ from poolbench.figures.style import (
     STYLE,
     add_legend,
     colours,
+    kernel_count,
     titled,
     wrap,
 )
@@ -49,7 +50,7 @@ def plot_differences(summary: pd.DataFrame, note: str = "") -> Figure:
     palette = colours(summary["pooling"].dropna().unique())
     del palette[reference]
     rows = titled(differences(summary).dropna(subset="gain"))
-    names, panels = list(rows["dataset"].unique()), list(rows.groupby("kernels"))
+    names, panels = list(rows["dataset"].unique()), list(rows.groupby("kernels", dropna=False))
     named = len(names) <= MOST_DATASETS
     columns = min(max(len(panels), 1), MOST_COLUMNS)
     lines = -(-max(len(panels), 1) // columns)
@@ -69,7 +70,7 @@ def plot_differences(summary: pd.DataFrame, note: str = "") -> Figure:
         axes.axvline(0, color="0.15", linewidth=0.7)
         axes.xaxis.set_major_locator(MaxNLocator(3 if columns > 2 else 6))
         counted = [method for method in palette if len(palette) <= MOST_COUNTS]
-        axes.set_title(f"{kernels:.0f} kernels", pad=4 + 8 * len(counted))
+        axes.set_title(kernel_count(kernels), pad=4 + 8 * len(counted))
         for line, method in enumerate(reversed(counted)):
             gains = panel.loc[panel["pooling"] == method, "gain"]
             text = f"better on {(gains > 0).sum()} of {len(gains)}"

@@ -22,6 +22,7 @@ from poolbench.figures.style import (
     STYLE,
     add_legend,
     colours,
+    kernel_count,
     titled,
     wrap,
 )
@@ -30,8 +31,8 @@ Shape = Callable[[Axes, np.ndarray, float, str], None]
 
 FEWEST_FOR_A_SHAPE = 3
 WIDTH = 0.75
-BASELINE: dict = {"color": "0.35", "linewidth": 0.8}
 DASHES = [(0, (3, 1.5)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5))]
+LINES = [(dashes, colour) for colour in ("0.35", "#882255", "#999933") for dashes in DASHES]
 MARKS = {"ok": ("o", "run"), "at_chance": ("X", "run at chance"), "diverged": ("^", "diverged run")}
 
 
@@ -87,7 +88,8 @@ def _baselines(runs: pd.DataFrame) -> pd.DataFrame:
 def _panel(
     axes: Axes, runs: pd.DataFrame, metric: str, shape: Shape, palette: dict[str, str]
 ) -> None:
-    counts, stride = sorted(runs["kernels"].dropna().astype(int).unique()), len(palette) + 0.8
+    runs = runs.dropna(subset="pooling").fillna({"kernels": 0})
+    counts, stride = sorted(runs["kernels"].astype(int).unique()), len(palette) + 0.8
     for (kernels, method), cell in runs.groupby(["kernels", "pooling"]):
         x = counts.index(kernels) * stride + list(palette).index(method)
         scored = cell.dropna(subset=metric)
@@ -143,15 +145,15 @@ def _by_dataset(runs: pd.DataFrame, metric: str) -> pd.DataFrame:
 def _panels(
     runs: pd.DataFrame, metric: str, shape: Shape, palette: dict[str, str], caption: str
 ) -> Figure:
-    panels, counts = dict(list(runs.groupby("dataset", sort=False))), runs["kernels"].nunique()
+    panels, counts = dict(list(runs.groupby("dataset", sort=False))), runs["kernels"].nunique() or 1
     needed = max(2.3, 0.5 + counts * (len(palette) + 0.8) * (0.2 if counts > 1 else 0.42))
     columns = max(1, min(len(panels), int(PAGE_WIDTH / needed)))
     rows = math.ceil(len(panels) / columns)
     width = max(needed, min(PAGE_WIDTH, 1.5 * needed * columns))
     figure = Figure((width, 2.1 * rows + 0.7), layout="constrained")
     lines: dict[str, dict] = {
-        name: BASELINE | {"linestyle": dashes}
-        for name, dashes in zip(_baselines(runs)["model"].unique(), cycle(DASHES))
+        name: {"color": colour, "linestyle": dashes, "linewidth": 0.9}
+        for name, (dashes, colour) in zip(_baselines(runs)["model"].unique(), cycle(LINES))
     }
     name = METRIC_NAMES.get(metric, metric)
     for number, (title, panel) in enumerate(panels.items()):
@@ -170,8 +172,8 @@ def _panels(
 
 
 def plot_scores(runs: pd.DataFrame, metric: str, shape: Shape) -> Figure:
-    first, *others = runs["kernels"].dropna().astype(int).unique()
-    caption = "Kernels" if others else f"Pooling ({first} kernels)"
+    first, *others = runs.dropna(subset="pooling")["kernels"].unique()
+    caption = "Kernels" if others else "Pooling" + kernel_count(first, " ({})")
     palette = colours(runs["pooling"].dropna().unique())
     return _panels(_by_dataset(runs, metric), metric, shape, palette, caption)
 
@@ -197,8 +199,8 @@ def plot_sweep(
         ],
         ignore_index=True,
     )
-    counts = swept["kernels"].astype(int).astype(str)
-    titles = swept["dataset"] + "\n" + swept["series"] + ", " + counts + " kernels"
+    counts = swept["kernels"].apply(kernel_count, template=", {}")
+    titles = swept["dataset"] + "\n" + swept["series"] + counts
     swept = swept.assign(dataset=titles, pooling=swept["value"], kernels=0)
     swept = swept[titles.isin(shown := titles.unique()[:MOST_DATASETS])]
     caption = option + f" (the first {len(shown)} panels)" * (len(shown) < titles.nunique())

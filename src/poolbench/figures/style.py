@@ -63,6 +63,11 @@ def titled(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(dataset=table["dataset"].where(table["protocol"] == STANDARD, warned))
 
 
+def kernel_count(kernels: float, template: str = "{}") -> str:
+    """Nothing for a model that has none."""
+    return template.format(f"{kernels:.0f} kernels") if pd.notna(kernels) and kernels else ""
+
+
 def add_legend(figure: Figure, handles: Sequence[Artist]) -> None:
     widths = [0.42 + 0.062 * len(str(handle.get_label())) for handle in handles]  # inches
     room = figure.get_figwidth()

@@ -12,15 +12,16 @@ from pathlib import Path
 import keras
 
 from poolbench.config.cells import Cell
+from poolbench.models.als_net import als_net
 from poolbench.models.barcode_cnn import barcode_cnn
 from poolbench.models.motif_cnn import motif_cnn
 from poolbench.pooling.registry import methods
 
-ARCHITECTURES = {"motif_cnn": motif_cnn, "barcode_cnn": barcode_cnn}
+ARCHITECTURES = {"motif_cnn": motif_cnn, "barcode_cnn": barcode_cnn, "als_net": als_net}
 
 
 def build(cell: Cell, classes: int, length: int) -> keras.Model:
-    """A cell's untrained model, for sequences of up to `length`."""
+    """A cell's untrained model, for records of up to `length`."""
     # Keras seeds each initialiser and dropout layer from `random` as it is made. Its own
     # set_random_seed would also make TensorFlow drop the training step that it has compiled.
     random.seed(cell.seed)

@@ -1,8 +1,7 @@
 """Layers that architectures share."""
 
 import math
-from collections.abc import Callable
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 import keras
@@ -10,7 +9,7 @@ from keras import ops
 
 from poolbench.config.cells import Cell
 from poolbench.errors import InputError
-from poolbench.pooling.base import Pooling, Tensor
+from poolbench.pooling.base import Tensor
 
 MOST_WEIGHTS = 200_000_000  # in one layer; training takes some 80 bytes for each
 
@@ -20,6 +19,8 @@ ACTIVATIONS = {
     "relu": keras.layers.ReLU,
     "exponential": partial(keras.layers.Activation, "exponential"),
 }
+# Keras's momentum of 0.99 leaves the statistics near their start after a small cohort's few steps.
+batch_norm = partial(keras.layers.BatchNormalization, momentum=0.9)
 
 
 @keras.saving.register_keras_serializable("poolbench")
@@ -41,10 +42,6 @@ class SequenceMask(keras.layers.Layer):
         )
 
 
-def pooling_layer(cell: Cell) -> Pooling:
-    return cell.method().layer_class()(**cell.options, name="pooling")
-
-
 def flattened(windows: Tensor) -> Tensor:
     """As Keras's Flatten, which would warn that the mask ends here."""
     return ops.reshape(windows, (-1, math.prod(windows.shape[1:])))
@@ -52,6 +49,7 @@ def flattened(windows: Tensor) -> Tensor:
 
 def require_room(cell: Cell, positions: int, classes: int) -> None:
     """For a model that connects every window of a map of `positions` to its classifier."""
+    assert cell.kernels
     window = cell.options["window"]
     if positions < (window or 1):
         raise InputError(
@@ -64,15 +62,3 @@ def require_room(cell: Cell, positions: int, classes: int) -> None:
             f"{cell.model} would have {weights:,} weights, and the limit is {MOST_WEIGHTS:,}. Use "
             "fewer kernels or hidden units, a wider pooling window or a shorter `length`."
         )
-
-
-def classifier(cell: Cell, classes: int) -> Callable[[Tensor], Tensor]:
-    """The layers from pooled features to probabilities. Two classes share one sigmoid output."""
-    outputs, link = (1, "sigmoid") if classes == 2 else (classes, "softmax")
-    penalty = keras.regularizers.L1(cell.l1) if cell.l1 else None
-    dense = partial(keras.layers.Dense, kernel_regularizer=penalty)
-    layers = [dense(cell.hidden, "relu", name="hidden")] if cell.hidden else []
-    if cell.dropout:
-        layers.append(keras.layers.Dropout(cell.dropout, name="dropout"))
-    layers += [dense(outputs, name="logits"), keras.layers.Activation(link, name=link)]
-    return partial(reduce, lambda x, layer: layer(x), layers)

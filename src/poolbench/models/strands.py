@@ -6,6 +6,7 @@ import keras
 from keras import ops
 
 from poolbench.pooling.base import Pooling, Tensor
+from poolbench.pooling.capsule import CapsuleRouting
 
 
 def strand_step(pooling: Pooling) -> int:
@@ -13,6 +14,8 @@ def strand_step(pooling: Pooling) -> int:
 
     No window then spans both strands, and even positions stay even.
     """
+    if isinstance(pooling, CapsuleRouting):
+        return pooling.stride
     return pooling.window or (pooling.starts_with and pooling.starts_with.size) or 2
 
 

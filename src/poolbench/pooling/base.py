@@ -53,7 +53,7 @@ def even_and_odd(mask: Tensor) -> tuple[Tensor, Tensor]:
     return first, second
 
 
-def _runs(x: Tensor, size: int) -> Tensor:
+def in_runs(x: Tensor, size: int) -> Tensor:
     """(batch, positions, channels) -> (batch, runs, size, channels), filled up with zeros."""
     batch, positions, channels = ops.shape(x)
     runs = (positions + size - 1) // size
@@ -62,7 +62,7 @@ def _runs(x: Tensor, size: int) -> Tensor:
 
 
 def _whole_windows(x: Tensor, size: int) -> Tensor:
-    return _runs(x[:, : ops.shape(x)[1] // size * size], size)
+    return in_runs(x[:, : ops.shape(x)[1] // size * size], size)
 
 
 class Pooling(keras.layers.Layer):
@@ -134,6 +134,6 @@ class Pooling(keras.layers.Layer):
         if self.starts_with is None:
             return x, mask
         kind, size = self.starts_with
-        x, mask = (_runs(x, size), _runs(mask, size)) if size else (x[:, None], mask[:, None])
+        x, mask = (in_runs(x, size), in_runs(mask, size)) if size else (x[:, None], mask[:, None])
         reduced = masked_max if kind == "max" else masked_mean
         return reduced(x, mask, axis=2), ops.any(mask, axis=2)

@@ -20,7 +20,7 @@ from poolbench.files import digest
 
 Options = dict[str, tuple[str, Any]]  # name -> (annotation, default)
 
-_SET_BY_US = {"window", "name", "dtype", "trainable"}
+_SET_BY_US = {"window", "name", "dtype", "trainable", "n_classes", "own_poses"}
 
 
 @dataclass(frozen=True)

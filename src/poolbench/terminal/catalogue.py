@@ -33,7 +33,9 @@ def catalogue(methods: Mapping[str, Method]) -> Iterator[str]:
             yield from entry(model, recipe.summary, f"Recipe {name}: {defaults}", *special)
     yield "\nPreset data sets"
     for name, preset in PRESETS.items():
-        yield from entry(name, _settings(preset.model_dump(exclude={"split", "protocol"})))
+        yield from entry(
+            name, _settings(preset.model_dump(exclude={"split", "protocol", "screening"}))
+        )
 
 
 def _settings(values: Mapping[str, Any]) -> str:

@@ -77,7 +77,7 @@ class Monitor:
                 elif "notice" in event:
                     self._notices.append(event["notice"])
                 else:
-                    progress.add(**event)
+                    (progress.screen if "screened" in event else progress.add)(**event)
                     pending = True
             elapsed = time.monotonic() - start
             due = live or last or elapsed - logged_at >= SECONDS_BETWEEN_LOGGED_LINES

@@ -3,16 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
+UNEVEN_MISSING = 0.005  # the difference between classes, as a share of calls, that is told
+
 
 def of_dataset(audit: dict[str, Any]) -> Iterator[str]:
-    for file in audit.get("files", {}).values():
+    for name, file in audit.get("files", {}).items():
         dropped = [
             f"{count:,} {key.removeprefix('dropped_').replace('_', ' ')}"
             for key, count in file.items()
             if key.startswith("dropped_") and count
         ]
         if dropped:
-            yield f"Dropped from {file['read']:,} records: {', '.join(dropped)}."
+            what = {"genes": "genes", "phenotypes": "people"}.get(name, "records")
+            yield f"Dropped from {file['read']:,} {what}: {', '.join(dropped)}."
         if file.get("centred_on_midpoint"):
             yield f"{file['centred_on_midpoint']:,} intervals name no summit; midpoints serve."
         if file.get("without_a_negative"):
@@ -21,6 +24,8 @@ def of_dataset(audit: dict[str, Any]) -> Iterator[str]:
             yield f"{file['records_cut']:,} records were cut to fit `length`."
         if file.get("not_aligned"):
             yield f"{file['not_aligned']:,} records lie off `align_to`, and are read as written."
+    if "promoters" in audit:
+        yield from _of_cohort(audit)
     if audit["largest_group"] > max(audit["records"] / 20, 20):
         shares = ", ".join(f"{share:.0%} {split}" for split, share in audit["split_shares"].items())
         yield f"{audit['largest_group']:,} relatives stay together; the split is {shares}."
@@ -29,6 +34,26 @@ def of_dataset(audit: dict[str, Any]) -> Iterator[str]:
             shown = ", ".join(map(repr, names[:3])) + " and others" * (len(names) > 3)
             total = len(audit["splits"][split])
             yield f"The {split} split lacks {len(names)} of {total} classes: {shown}."
+
+
+def _of_cohort(audit: dict[str, Any]) -> Iterator[str]:
+    files, promoters, missing = audit["files"], audit["promoters"], audit["missing_by_class"]
+    if audit["labels_shuffled"]:
+        yield "Its labels are shuffled, so every score should be at chance."
+    if "phenotypes" in files and len(audit["classes"]) == 2:
+        yield f"The positive class is {audit['classes'][1]!r}."
+    if unlabelled := files.get("phenotypes", {}).get("genotyped_without_label"):
+        yield f"{unlabelled:,} people have genotypes but no label."
+    if failing := files["genotypes"].get("sites_failing_filter"):
+        yield f"{failing:,} variants in the windows fail the file's FILTER, and were kept."
+    if max(missing.values()) - min(missing.values()) > UNEVEN_MISSING:
+        shares = ", ".join(f"{share:.1%} in {name!r}" for name, share in missing.items())
+        yield f"Missing calls differ by class ({shares}), which a model can learn from."
+    if promoters["diverged"]:
+        yield f"{promoters['diverged']:,} promoters diverged; lower screening.learning_rate."
+    if "causal" in promoters:
+        kept, causal = promoters["causal_selected"], promoters["causal"]
+        yield f"Screening selected {kept} of the {causal} causal promoters."
 
 
 def of_balance(report: dict[str, Any]) -> Iterator[str]:

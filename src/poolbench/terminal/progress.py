@@ -28,7 +28,9 @@ class Progress:
         self._jobs = jobs
         self._left = {
             name: {
-                c.key: c.kernels + FIXED_COST for c in job.bundle.cells if c.key not in job.stored
+                c.key: (c.kernels or 0) + FIXED_COST
+                for c in job.bundle.cells
+                if c.key not in job.stored
             }
             for name, job in jobs.items()
         }
@@ -37,6 +39,8 @@ class Progress:
         self._started: set[str] = set()
         self._job_overheads: list[float] = []
         self._cell_overheads: list[float] = []
+        self._screened: dict[str, set[int]] = defaultdict(set)
+        self._screening = ""
         self.total = sum(len(job.bundle.cells) for job in jobs.values())
         self.done = self.reused = self.total - sum(map(len, self._left.values()))
 
@@ -55,8 +59,13 @@ class Progress:
             overheads.append(seconds - training)
             self._started.add(job)
 
+    def screen(self, screened: str, promoter: int, total: int) -> None:
+        self._screened[screened].add(promoter)
+        done = len(self._screened[screened])
+        self._screening = f"{screened}: {done}/{total} promoters screened; " * (done < total)
+
     def line(self, elapsed: float) -> str:
-        text = f"{self.done}/{self.total} models done"
+        text = f"{self._screening}{self.done}/{self.total} models done"
         if self.reused:
             text += f" ({self.reused} from earlier runs)"
         if self.done >= self.total:

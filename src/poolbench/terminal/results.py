@@ -18,7 +18,9 @@ def _across_datasets(overall: pd.DataFrame) -> list[str]:
     if not rows or len(rows) > MOST_ROWS:
         return caveats
     comparisons = [
-        f"  {row['pooling']}, {row['kernels']} kernels: {row['difference']:+.3f}, better on "
+        f"  {row['pooling']}"
+        + f", {row['kernels']} kernels" * pd.notna(row["kernels"])
+        + f": {row['difference']:+.3f}, better on "
         f"{row['better']:.0f} and worse on {row['worse']:.0f} data sets, one-sided Wilcoxon "
         f"p = {row['wilcoxon_p_one_sided']:.2g}"
         for row in rows
@@ -32,7 +34,7 @@ def describe(summary_path: str) -> str:
     leaks = summary["protocol"] != STANDARD
     summary["dataset"] += (" (" + summary["protocol"] + ")").where(leaks, "")
     baselines, summary = summary[summary["pooling"].isna()], summary.dropna(subset="pooling")
-    summary = summary.astype({"kernels": int})
+    summary = summary.fillna({"kernels": 0}).astype({"kernels": int})
     scores = summary.set_index(["dataset", "kernels", "pooling"])[f"{metric}_mean"]
     table: pd.DataFrame = scores.unstack(sort=False).rename_axis(columns=None)
     for name, runs in baselines.groupby("model"):
@@ -47,6 +49,8 @@ def describe(summary_path: str) -> str:
         table = table.groupby(level="kernels").agg(lambda column: column.mean(skipna=False))
         title += f" and {summary['dataset'].nunique()} data sets"
         title += ", some of them leaking" * bool(leaks.any())
+    if not summary["kernels"].any() and table.index.nlevels > 1:
+        table = table.droplevel("kernels")
     table = table.reset_index(allow_duplicates=True)  # a method may be labelled "kernels"
     lines = [title, table.to_string(index=False, float_format="%.3f", na_rep="-")]
     lines += _across_datasets(read_table(folder / "overall.tsv"))

@@ -37,7 +37,7 @@ class CellTrainer:
         try:
             return self._train(cell)
         except OutOfMemory as error:
-            raise MemoryError(f"out of memory with {cell.kernels} kernels") from error
+            raise MemoryError(f"out of memory in {cell.model} with {cell.pooling}") from error
 
     def _shuffle_anew(self, epoch: int) -> None:
         """A shuffle of a shuffle is a new shuffle of its peak. The epoch alone decides which."""
@@ -52,9 +52,10 @@ class CellTrainer:
         if cell.start == "words":
             start_from_words(model, data, cell.strands == "both")
         shape = cell.model_copy(update={"seed": 0}).key
+        reshuffles = cell.training.fresh_shuffles and len(self._shuffles)
         if shape not in self._engines:
-            sequences = self._sequences if cell.training.fresh_shuffles else data.sequences
-            self._engines = {shape: engine_for(model, sequences)}
+            inputs = self._sequences if reshuffles else data.inputs
+            self._engines = {shape: engine_for(model, inputs, cell.training.optimiser)}
         engine = self._engines[shape]
 
         train, validation, test = map(data.rows, (TRAIN, VALIDATION, TEST))
@@ -66,7 +67,7 @@ class CellTrainer:
             validation,
             cell.training,
             data.class_weights,
-            self._shuffle_anew if cell.training.fresh_shuffles else None,
+            self._shuffle_anew if reshuffles else None,
         )
         set_parameters(model, done.best)
 

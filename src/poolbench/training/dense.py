@@ -5,24 +5,37 @@ from functools import partial
 
 import keras
 import numpy as np
+from keras import ops
 
 from poolbench.data.sequences import Sequences
 from poolbench.pooling.base import Tensor
 from poolbench.training import backend
-from poolbench.training.adam import adam
-from poolbench.training.step import Batches, Parameters, Pure, State, flatten, unflatten
+from poolbench.training.optimisers import OPTIMISERS
+from poolbench.training.step import (
+    Batches,
+    Parameters,
+    Pure,
+    State,
+    criterion_of,
+    flatten,
+    unflatten,
+)
 
 
 class DenseEngine:
-    """`inputs` are sequences, or any array of floats with a first axis of records."""
+    """`inputs` are sequences, or any array of numbers with a first axis of records."""
 
-    def __init__(self, model: keras.Model, inputs: Sequences | np.ndarray) -> None:
+    def __init__(
+        self, model: keras.Model, inputs: Sequences | np.ndarray, optimiser: str = "adam"
+    ) -> None:
+        self._update, self.criterion = OPTIMISERS[optimiser], criterion_of(model)
         network = keras.Model(model.input, model.get_layer("logits").output)
         self._outputs = network.output.shape[-1]
         self._network = Pure(
-            lambda x, training: network(x, training=training),
+            lambda x, training: network(ops.cast(x, "float32"), training=training),
             model.trainable_variables,
             model.non_trainable_variables,
+            self.criterion,
         )
         self._take: Callable[[np.ndarray], np.ndarray]
         if isinstance(inputs, Sequences):
@@ -58,7 +71,7 @@ class DenseEngine:
             unflatten(weights, self._network.trainable), extras, x, labels, shares
         )
         gradient = flatten(gradients)
-        weights, mean, variance = adam(weights, mean, variance, gradient, step_size * pace)
+        weights, mean, variance = self._update(weights, mean, variance, gradient, step_size * pace)
         if self._network.has_constraints:
             weights = self._network.constrained(weights)
         return State(Parameters(weights, extras), mean, variance, pace), loss, logits

@@ -12,12 +12,13 @@ from poolbench.data.sequences import Sequences
 from poolbench.models.strands import strand_step
 from poolbench.pooling.base import Reduction, Tensor, masked_max, masked_mean
 from poolbench.training import backend, scan
-from poolbench.training.adam import adam_in_place
+from poolbench.training.optimisers import adam_in_place
 from poolbench.training.step import (
     Batches,
     Parameters,
     Pure,
     State,
+    criterion_of,
     flatten,
     select,
     stack,
@@ -46,7 +47,8 @@ class LookupEngine:
         self._width, _, self._filters = kernel.shape
         self._strands = 2 if any(layer.name == "both_strands" for layer in model.layers) else 1
         self._head_start = math.prod(kernel.shape) + self._filters
-        self._head = Pure(self._forward, rest, model.non_trainable_variables)
+        self.criterion = criterion_of(model)
+        self._head = Pure(self._forward, rest, model.non_trainable_variables, self.criterion)
 
         # A maximum can be taken before the activation. A mean cannot, so it is fused only with
         # a rectifier; failing that, windows of one position give the head the whole map.

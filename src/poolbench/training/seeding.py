@@ -16,7 +16,7 @@ WORD_LENGTH = 6
 
 def start_from_words(model: keras.Model, data: Dataset, both_strands: bool) -> None:
     """Adds a word to the middle of each kernel: a match then scores 1 above a mismatch."""
-    scan, logits = model.get_layer("scan").kernel, model.get_layer("logits").kernel
+    scan = model.get_layer("scan").kernel
     kernel = scan.numpy()
     width, _, filters = kernel.shape
     length = min(WORD_LENGTH, width)
@@ -24,7 +24,8 @@ def start_from_words(model: keras.Model, data: Dataset, both_strands: bool) -> N
     kernel[first : first + length, :, : len(words)] += (ONE_HOT[words] - 0.25).transpose(1, 2, 0)
     scan.assign(kernel)
     # An output weight of the wrong sign would make its kernel unlearn the word.
-    logits.assign(np.zeros(logits.shape, np.float32))
+    for weights in model.get_layer("logits").weights:
+        weights.assign(np.zeros(weights.shape, np.float32))
 
 
 def enriched_words(data: Dataset, length: int, both_strands: bool) -> np.ndarray:

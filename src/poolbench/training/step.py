@@ -13,6 +13,9 @@ import numpy as np
 from keras import ops
 
 from poolbench.pooling.base import Tensor
+from poolbench.pooling.capsule import CapsuleRouting, margin_loss
+
+Criterion = Callable[[Tensor, Tensor], Tensor]  # each record's loss, from logits and labels
 
 
 class Parameters(NamedTuple):
@@ -47,6 +50,7 @@ class Engine(Protocol):
     """A way to run stacks of one architecture on one data set's inputs."""
 
     positions: int  # of the longest record
+    criterion: Criterion
 
     def train(self, state: State, batches: Batches) -> tuple[State, np.ndarray, np.ndarray]:
         """The state after the batches, the losses as (cells, steps), and the logits behind them."""
@@ -61,6 +65,11 @@ def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
         return ops.softplus(logits[..., 0] * (1 - 2 * ops.cast(labels, logits.dtype)))
     picked = ops.sum(ops.one_hot(labels, logits.shape[-1]) * logits, axis=-1)
     return ops.logsumexp(logits, axis=-1) - picked
+
+
+def criterion_of(model: keras.Model) -> Criterion:
+    routes = any(isinstance(layer, CapsuleRouting) for layer in model.layers)
+    return margin_loss if routes else cross_entropy
 
 
 def flatten(arrays: Sequence[Tensor]) -> Tensor:
@@ -101,6 +110,7 @@ class Pure(NamedTuple):
     forward: Callable[[Any, bool], Tensor]
     trainable: list[keras.Variable]
     extras: list[keras.Variable]
+    criterion: Criterion = cross_entropy
 
     def __call__(
         self, weights: list[Tensor], extras: Sequence[Tensor], inputs: Any, training: bool = False
@@ -122,7 +132,7 @@ class Pure(NamedTuple):
         logits, extras, added = self(weights, extras, inputs, training=True)
         pairs = zip(self.trainable, weights, strict=True)
         penalties = [v.regularizer(weight) for v, weight in pairs if v.regularizer]
-        loss = ops.sum(cross_entropy(logits, labels) * shares)
+        loss = ops.sum(self.criterion(logits, labels) * shares)
         return sum(map(ops.sum, added + penalties), loss), (logits, extras)
 
     @property

@@ -84,7 +84,7 @@ def save(folder: Path, cell: Cell, data: "Dataset", trained: Trained) -> dict[st
             "classes": data.classes,
             "length": data.length,
             "align_to": data.align_to,
-        }
+        } | ({"variants": data.variants} if data.variants else {})
         write_json(draft / "settings.json", facts | cell.model_dump(mode="json"))
         if cell.plugin:  # the model needs this version of it, and the user's file may change
             for name, source in trained.pooling_sources.items():

@@ -12,16 +12,15 @@ import numpy as np
 from poolbench.analysis.metrics import curve_point
 from poolbench.config.settings import Training
 from poolbench.data.sequences import Sequences
-from poolbench.training.adam import step_sizes
 from poolbench.training.dense import DenseEngine
 from poolbench.training.lookup import LookupEngine, can_look_up
+from poolbench.training.optimisers import step_sizes
 from poolbench.training.runtime import release_freed_memory
 from poolbench.training.step import (
     Batches,
     Engine,
     Parameters,
     State,
-    cross_entropy,
     select,
     stack,
 )
@@ -62,11 +61,18 @@ class Fit:
         return self.diverged or stalled or len(self.history) == training.epochs
 
 
-def engine_for(model: keras.Model, inputs: Sequences | np.ndarray) -> Engine:
+def engine_for(
+    model: keras.Model, inputs: Sequences | np.ndarray, optimiser: str = "adam"
+) -> Engine:
     """The fastest way to run `model`, and any model that differs from it only in its seed."""
-    if isinstance(inputs, Sequences) and not len(inputs.blends) and can_look_up(model):
+    if (
+        optimiser == "adam"
+        and isinstance(inputs, Sequences)
+        and not len(inputs.blends)
+        and can_look_up(model)
+    ):
         return LookupEngine(model, inputs)
-    return DenseEngine(model, inputs)
+    return DenseEngine(model, inputs, optimiser)
 
 
 def fit(
@@ -100,7 +106,7 @@ def fit(
             engine, state, batches, outputs, training.average_weights
         )
         logits = predict(engine, candidates, validation_rows)
-        per_record = cross_entropy(logits, labels[validation_rows])
+        per_record = engine.criterion(logits, labels[validation_rows])
         validation_losses = np.asarray(per_record, float).mean(axis=1)
         scores = [
             {"loss": losses[i], "validation_loss": validation_losses[i]}
@@ -157,7 +163,7 @@ def epoch_batches(rows: np.ndarray, labels: np.ndarray, training: Training, epoc
     filled = _in_batches(np.random.default_rng(epoch).permutation(rows), size)
     real = (np.arange(filled.size) < len(rows)).reshape(filled.shape)
     shares = (real / real.sum(axis=1, keepdims=True)).astype(np.float32)
-    rates = step_sizes(training.learning_rate, epoch * len(filled), len(filled))
+    rates = step_sizes(training, epoch * len(filled), len(filled))
     return Batches(filled, labels[filled].astype(np.int32), shares, rates)
 
 

@@ -1,9 +1,10 @@
-"""Adam as a pure function, equal to Keras's, which cannot run statelessly on TensorFlow."""
+"""Optimisers as pure functions, equal to Keras's, which cannot run statelessly on TensorFlow."""
 
 import numba
 import numpy as np
 from numba.extending import register_jitable
 
+from poolbench.config.settings import Training
 from poolbench.pooling.base import Tensor
 
 BETA_1, BETA_2 = 0.9, 0.999
@@ -21,10 +22,30 @@ def adam(
     return weights - step_size * mean / (variance**_HALF + _EPSILON), mean, variance
 
 
-def step_sizes(learning_rate: float, done: int, count: int) -> np.ndarray:
-    """Adam's bias-corrected rates for the `count` steps that follow `done` steps."""
+def adagrad(
+    weights: Tensor, mean: Tensor, variance: Tensor, gradient: Tensor, step_size: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
+    """From sums of zero, as in the Keras of ALS-Net's time."""
+    variance = variance + gradient * gradient
+    return weights - step_size * gradient / (variance**_HALF + _EPSILON), mean, variance
+
+
+def sgd(
+    weights: Tensor, mean: Tensor, variance: Tensor, gradient: Tensor, step_size: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
+    return weights - step_size * gradient, mean, variance
+
+
+OPTIMISERS = {"adam": adam, "adagrad": adagrad, "sgd": sgd}
+
+
+def step_sizes(training: Training, done: int, count: int) -> np.ndarray:
+    """The rates of the `count` steps that follow `done` steps. Adam's correct for its bias."""
     steps = np.arange(done + 1, done + count + 1)
-    return (learning_rate * np.sqrt(1 - BETA_2**steps) / (1 - BETA_1**steps)).astype(np.float32)
+    rates = training.learning_rate / (1 + training.step_decay * (steps - 1))
+    if training.optimiser == "adam":
+        rates = rates * np.sqrt(1 - BETA_2**steps) / (1 - BETA_1**steps)
+    return rates.astype(np.float32)
 
 
 @numba.njit(nogil=True, cache=True)

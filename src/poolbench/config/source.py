@@ -1,0 +1,55 @@
+"""What the definitions of all data sets share."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+from pydantic import NonNegativeFloat, PositiveFloat, field_validator
+
+from poolbench.config.fields import AnyNumber, Section, Seed
+from poolbench.errors import InputError
+
+Fractions = tuple[PositiveFloat, PositiveFloat, NonNegativeFloat]
+
+
+class Split(Section):
+    fractions: Fractions = (0.81, 0.09, 0.1)
+    seed: Seed = 0
+    group_by: str | None = None
+    test_chromosomes: AnyNumber[str] = []
+
+    @field_validator("fractions", mode="before")
+    @classmethod
+    def _test_share_may_be_left_out(cls, given: Any) -> Any:
+        return [*given, 0] if isinstance(given, list) and len(given) == 2 else given
+
+    @field_validator("fractions")
+    @classmethod
+    def _sum_to_one(cls, fractions: tuple[float, ...]) -> tuple[float, ...]:
+        if not math.isclose(sum(fractions), 1, abs_tol=0.011):
+            raise InputError("the shares of train, validation and test must add up to 1.")
+        return fractions
+
+
+class Source(Section):
+    split: Split = Split()
+
+    def files(self) -> list[Path]:
+        """Those that the user supplies."""
+        values = (v for _, value in self for v in (value if isinstance(value, list) else [value]))
+        return [v for v in values if isinstance(v, Path) and v not in self.downloads()]
+
+    def downloads(self) -> list[Path]:
+        return []
+
+    @property
+    def keeps_its_test_set(self) -> bool:
+        return False
+
+    def aliases(self) -> list[str]:
+        """Other names that a table of published scores may know it by."""
+        return []
+
+    @property
+    def leaks(self) -> bool:
+        return False

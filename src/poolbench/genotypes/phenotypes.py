@@ -1,0 +1,115 @@
+"""Reads people's labels, and joins them to the genotypes by id."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from poolbench.config.cohorts import Genotypes
+from poolbench.data.text import EMPTY, MissingColumns, columns, plain
+from poolbench.errors import InputError, unknown
+from poolbench.genotypes.plink import read_fam
+
+MOST_CLASSES = 100
+_ID = ["iid", "id", "sample", "sample_id", "sample_name", "individual", "individual_id"]
+_LABEL = ["status", "label", "phenotype", "pheno", "pheno1", "class"]
+_NO_LABEL = [*EMPTY, "n/a", "#n/a", ".", "-", "?", "-9"]
+_NEGATIVE = ["control", "controls", "ctrl", "healthy", "unaffected", "normal", "negative", "neg"]
+_NEGATIVE += ["no", "n", "false", "low", "absent"]
+
+
+def read_phenotypes(
+    source: Genotypes, samples: list[str]
+) -> tuple[pd.DataFrame, list[str], dict[str, Any]]:
+    """The people who have genotypes and a label, the classes, and counts for the audit.
+
+    People are in order of `id`, with their `column` among `samples`, their `label` as an index
+    into the classes, and any `batch` and `group`.
+    """
+    path, table = source.phenotypes or source.plink[2], _table(source)
+    labelled = table[~_label_keys(table["label"]).isin(_NO_LABEL) & (table["id"] != "")]
+    if labelled.empty:
+        raise InputError(f"{path} gives nobody a label.")
+    distinct = labelled[~labelled.assign(label=_label_keys(labelled["label"])).duplicated()]
+    if len(twice := distinct["id"][distinct["id"].duplicated()]):
+        raise InputError(f"{path} has rows that disagree about {twice.iloc[0]!r}.")
+    people = distinct.assign(column=_columns(distinct["id"], samples)).query("column >= 0")
+    if people.empty:
+        raise InputError(
+            f"no id in {path}, such as {distinct['id'].iloc[0]!r}, is in {source.path}, which has "
+            f"ids such as {samples[0]!r}. `sample` names the column of ids."
+        )
+    people = people.assign(id=np.take(samples, people["column"])).sort_values("id")
+    classes = _classes(people["label"], source.classes)
+    labels = pd.Index(_label_keys(pd.Series(classes))).get_indexer(_label_keys(people["label"]))
+    notes = {
+        "read": len(table),
+        "dropped_without_label": len(table) - len(labelled),
+        "dropped_without_genotypes": len(distinct) - len(people),
+        "dropped_in_other_classes": int(np.sum(labels < 0)),
+        "genotyped_without_label": len(samples) - len(people),
+    }
+    return people.assign(label=labels)[labels >= 0].reset_index(drop=True), classes, notes
+
+
+def _table(source: Genotypes) -> pd.DataFrame:
+    group_by = source.split.group_by
+    if source.phenotypes is None:
+        fam = pd.DataFrame(read_fam(source.plink[2]))
+        if group_by and plain(group_by) != "fid":
+            raise InputError(f"a .fam file can be grouped by FID, but has no {group_by!r}.")
+        labels = fam[5].mask(fam[5] == "0", "")  # PLINK's other mark of a missing one
+        return pd.DataFrame(
+            {"id": fam[1], "label": labels} | ({"group": fam[0]} if group_by else {})
+        )
+    named = {"id": source.sample, "label": source.label, "batch": source.batch, "group": group_by}
+    required = {"id": _ID, "label": _LABEL} | {key: [name] for key, name in named.items() if name}
+    try:
+        rows = columns(source.phenotypes, required, {"batch": required.get("batch", ["batch"])})
+        return pd.DataFrame([row for _, row in rows] or {"id": [], "label": []}, dtype=str)
+    except MissingColumns as error:
+        keys = {"id": "sample", "group": "split.group_by"}
+        lacking = [f"{required[key][0]!r} (see `{keys.get(key, key)}`)" for key in error.keys]
+        raise InputError(f"{source.phenotypes} has no column {' or '.join(lacking)}.") from None
+
+
+def _columns(ids: pd.Series, samples: list[str]) -> np.ndarray:
+    """Where each id is among the samples, or -1. Letter case counts only if it tells two apart."""
+    wanted, present = pd.Index(ids), pd.Index(samples)
+    if wanted.str.casefold().is_unique and present.str.casefold().is_unique:
+        wanted, present = wanted.str.casefold(), present.str.casefold()
+    if len(twice := wanted.intersection(present[present.duplicated()])):
+        raise InputError(f"several people in the genotypes have the id {twice[0]!r}.")
+    places = pd.Series(np.arange(len(present)), present)
+    return places[~present.duplicated()].reindex(wanted, fill_value=-1).to_numpy()
+
+
+def _label_keys(labels: pd.Series) -> pd.Series:
+    """`Case` and `case` are one class, and so are `1` and `1.0`."""
+    return labels.str.strip().str.casefold().str.replace(r"^(-?\d+)[.,]0*$", r"\1", regex=True)
+
+
+def _classes(labels: pd.Series, given: list[str]) -> list[str]:
+    """In order, with controls first, as the last of two is the positive one."""
+    keys = _label_keys(labels)
+    names = labels.groupby(keys).min().str.replace(r"^(-?\d+)[.,]0*$", r"\1", regex=True)
+    if given:
+        wanted = _label_keys(pd.Series(given))
+        for name, key in zip(given, wanted, strict=True):
+            # YAML reads an unquoted yes as true.
+            if key not in names and {"true": "yes", "false": "no"}.get(key) not in names:
+                raise unknown("class", name, names)
+        return [names.get(key) or names[{"true": "yes", "false": "no"}[key]] for key in wanted]
+    if len(names) == 1:
+        raise InputError(f"everyone has the label {names.iloc[0]!r}. It takes two classes.")
+    if len(names) > min(MOST_CLASSES, len(labels) / 3):
+        raise InputError(
+            f"{len(labels):,} people have {len(names):,} different labels. They must be classes, "
+            "such as case and control, not measurements."
+        )
+    if set(names) == {"0", "1", "2"}:
+        raise InputError(
+            "the labels are 0, 1 and 2. If 0 means unknown, as in PLINK, set `classes: [1, 2]`. "
+            "Otherwise set `classes: [0, 1, 2]`."
+        )
+    return names[sorted(names.index, key=lambda key: (key not in _NEGATIVE, key))].tolist()
