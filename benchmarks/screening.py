@@ -34,7 +34,9 @@ def with_poolbench(cohort, training):
 
 def with_keras(cohort, training, xla, onednn, reuse):
     os.environ.update(
-        TF_ENABLE_ONEDNN_OPTS=str(int(onednn)), TF_NUM_INTRAOP_THREADS="1", TF_NUM_INTEROP_THREADS="1"
+        TF_ENABLE_ONEDNN_OPTS=str(int(onednn)),
+        TF_NUM_INTRAOP_THREADS="1",
+        TF_NUM_INTEROP_THREADS="1",
     )
     import keras
 
@@ -98,7 +100,9 @@ def main():
     best = min(options, key=lambda each: measure(**trial, keras=each | {"reuse": False})[0])
     measure(**trial)  # fills Numba's disk cache
     print(f"Keras: {best}\n")
-    print("| People | poolbench, s | Keras, s | Speed-up | One Keras model, s | Speed-up | AUCs differ by |")
+    print(
+        "| People | poolbench, s | Keras, s | Speed-up | One Keras model, s | Speed-up | AUCs differ by |"
+    )
     print("|---|---|---|---|---|---|---|")
     for people in arguments.people:
         task = {"people": people, "promoters": arguments.promoters}

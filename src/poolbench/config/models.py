@@ -72,7 +72,7 @@ MODELS = {
                 "step_decay": 1e-4,
             },
             window=None,
-            pooling_options={ },
+            pooling_options={},
         ),
     },
 }
