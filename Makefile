@@ -17,6 +17,7 @@ lint: .venv/installed-dev
 
 benchmark: .venv/installed-benchmark
 	$(BIN)/python benchmarks/training.py
+	$(BIN)/python benchmarks/screening.py
 
 # pip, because it compiles bytecode: without that, every job imports TensorFlow twice as slowly.
 .venv/installed: envs/requirements.txt pyproject.toml

@@ -100,9 +100,7 @@ def main():
     best = min(options, key=lambda each: measure(**trial, keras=each | {"reuse": False})[0])
     measure(**trial)  # fills Numba's disk cache
     print(f"Keras: {best}\n")
-    print(
-        "| People | poolbench, s | Keras, s | Speed-up | One Keras model, s | Speed-up | AUCs differ by |"
-    )
+    print("| People | poolbench, s | Keras, s | Speed-up | Reused, s | Speed-up | AUC gap |")
     print("|---|---|---|---|---|---|---|")
     for people in arguments.people:
         task = {"people": people, "promoters": arguments.promoters}

@@ -183,3 +183,17 @@ def two_bit(genome):
         packed = bytes(int(digits[i : i + 4], 4) for i in range(0, len(dna), 4))
         body += numbers(len(dna)) + blocks("N+", dna) + blocks("[a-z]+", dna) + numbers(0) + packed
     return numbers(0x1A412743, 0, len(genome), 0) + index + body
+
+
+def vcf_text(people, positions, calls, chromosome="1"):
+    """`calls` counts G against the reference A, as (sites, people), with -1 for missing."""
+    header = "#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT".split() + list(people)
+    spelt = np.array(["0/0", "0/1", "1/1", "./."])
+    rows = [
+        [chromosome, str(position), ".", "A", "G", ".", "PASS", ".", "GT", *spelt[row]]
+        for position, row in zip(positions, calls, strict=True)
+    ]
+    return (
+        f"##fileformat=VCFv4.2\n##contig=<ID={chromosome}>\n"
+        '##FORMAT=<ID=GT,Number=1,Type=String,Description="Genotype">\n'
+    ) + "".join("\t".join(row) + "\n" for row in [header, *rows])

@@ -6,14 +6,18 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import Project
+from helpers import Project, make_cell
 from pydantic import TypeAdapter
 
-from poolbench.config.datasets import Bold, Definition
+from poolbench.config.cohorts import Genotypes, PromoterTraining
+from poolbench.config.datasets import Bold, Definition, TrainAndTestFiles
 from poolbench.data.dataset import TEST
 from poolbench.data.prepare import prepare
 from poolbench.data.sequences import BLANK
 from poolbench.errors import InputError
+from poolbench.genotypes.gather import gather
+from poolbench.training.cell import CellTrainer
+from poolbench.training.screening import screen
 
 
 def test_max_pooling_reaches_zengs_published_auc(real_data, tmp_path):
@@ -89,3 +93,30 @@ def test_an_export_of_specimens_alone_is_said_to_have_no_sequences(real_data):
     path = real_data / "barcodes/bold_v4/specimen_only_no_sequences.tsv.gz"
     with pytest.raises(InputError, match="has no sequences"):
         prepare(Bold(format="bold", path=path))
+
+
+def test_capsules_classify_myc(real_data):
+    (train,) = (real_data / "chipseq/deepbind").glob("MYC_*_AC.seq.gz")
+    source = TrainAndTestFiles(format="deepbind", train=train, test=str(train).replace("_AC", "_B"))
+    cell = make_cell("capsule", kernels=None, kernel_length=None)
+    assert CellTrainer(prepare(source).dataset, "cpu")(cell).result["test"]["auc"] >= 0.85
+
+
+def test_screening_ranks_a_genes_own_promoter_high_for_its_expression(real_data, tmp_path):
+    folder, gene = real_data / "genotypes/geuvadis_chr22", "ENSG00000100321.10"
+    genes = folder / "genes.50percent.chr22.bed.gz"
+    expression = pd.read_csv(genes, sep="\t", index_col=3).loc[gene].iloc[5:].astype(float)
+    labels = (expression > expression.median()).rename("label")
+    labels.to_csv(tmp_path / "labels.csv", index_label="id")
+    source = Genotypes(
+        format="genotypes",
+        path=folder / "genotypes.chr22.vcf.gz",
+        genes=genes,
+        phenotypes=tmp_path / "labels.csv",
+        split={"fractions": [0.65, 0.1, 0.25]},
+    )
+    cohort = gather(source, tmp_path / "cohort.h5")
+    assert (len(cohort.people), len(cohort.promoters)) == (358, 608)
+    (own,) = np.flatnonzero(cohort.promoters["gene"] == gene)
+    scores = dict(screen(cohort, [own, *range(0, 600, 90)], PromoterTraining(), tmp_path))
+    assert scores.pop(own)["auc"] > 0.1 + max(other["auc"] for other in scores.values())
