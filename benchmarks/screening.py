@@ -1,8 +1,8 @@
 """Time promoter screening in poolbench, and as one plain Keras `fit` per promoter and fold.
 
 Both train the same networks on the same folds for the same epochs, on one core, and score the
-held-out people. Keras gets the best of its settings, chosen by a trial of each, and its time is
-also given for a user who compiles one model and resets its weights. Needs Linux.
+held-out people. Keras gets the best of its settings, chosen by a trial of each, and compiles
+one model, whose weights it resets for each fit. Needs Linux.
 """
 
 import argparse
@@ -32,7 +32,7 @@ def with_poolbench(cohort, training):
     return time.perf_counter() - start, [scores[n]["auc"] for n in sorted(scores)]
 
 
-def with_keras(cohort, training, xla, onednn, reuse):
+def with_keras(cohort, training, xla, onednn):
     os.environ.update(
         TF_ENABLE_ONEDNN_OPTS=str(int(onednn)),
         TF_NUM_INTRAOP_THREADS="1",
@@ -48,7 +48,7 @@ def with_keras(cohort, training, xla, onednn, reuse):
     for calls, _ in cohort.windows(range(len(cohort.promoters))):
         x, predicted = calls[cohort.train, :, None].astype("float32"), np.empty(len(labels))
         for fold in range(training.folds):
-            if model is None or not reuse:
+            if model is None:
                 model = promoter_cnn(2, training.seed)
                 model.compile(
                     keras.optimizers.SGD(training.learning_rate),
@@ -97,19 +97,18 @@ def main():
 
     trial = {"people": 2000, "promoters": 1, "training": {"folds": 2}}
     options = [{"xla": x, "onednn": o} for x, o in product([False, True], repeat=2)]
-    best = min(options, key=lambda each: measure(**trial, keras=each | {"reuse": False})[0])
+    best = min(options, key=lambda each: measure(**trial, keras=each)[0])
     measure(**trial)  # fills Numba's disk cache
     print(f"Keras: {best}\n")
-    print("| People | poolbench, s | Keras, s | Speed-up | Reused, s | Speed-up | AUC gap |")
-    print("|---|---|---|---|---|---|---|")
+    print("| People | poolbench, s | Keras, s | Speed-up | AUCs differ by |")
+    print("|---|---|---|---|---|")
     for people in arguments.people:
         task = {"people": people, "promoters": arguments.promoters}
         task["training"] = {"folds": arguments.folds}
         ours, aucs = measure(**task)
-        peers = [measure(**task, keras=best | {"reuse": reuse}) for reuse in (False, True)]
-        times = " | ".join(f"{seconds:.0f} | {seconds / ours:.1f}x" for seconds, _ in peers)
-        gap = np.abs(np.subtract(aucs, peers[0][1])).mean()
-        print(f"| {people} | {ours:.1f} | {times} | {gap:.3f} |", flush=True)
+        peer, theirs = measure(**task, keras=best)
+        gap = np.abs(np.subtract(aucs, theirs)).mean()
+        print(f"| {people} | {ours:.1f} | {peer:.0f} | {peer / ours:.1f}x | {gap:.3f} |", flush=True)
 
 
 if __name__ == "__main__":

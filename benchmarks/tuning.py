@@ -39,7 +39,7 @@ def main(config, *variants):
         settings = {"pooling": "expectation", "seeds": [1]} | yaml.safe_load(variant)
         experiment = Experiment(name="tuning", datasets="all", recipe="tuned", **settings)
         for cell in (cell for bundle in bundles(experiment).values() for cell in bundle.cells):
-            results = [train(cell).result for train in trainers]
+            results = [train([cell])[0].result for train in trainers]
             means = [np.mean([r["validation"][key] for r in results]) for key in ("auc", "loss")]
             each = [f"{r['validation']['auc']:.3f}/{r['best_epoch']}" for r in results]
             seconds = round(sum(r["train_seconds"] for r in results))

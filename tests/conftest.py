@@ -9,7 +9,7 @@ import pytest
 from poolbench.data import download
 from poolbench.training import runtime
 
-runtime.configure(threads=1)
+runtime.configure(1, os.environ.get("POOLBENCH_TEST_BACKEND", "tensorflow"))
 
 
 @pytest.fixture(scope="session")

@@ -121,7 +121,7 @@ def test_running_out_of_memory_fails_the_job_and_not_the_cell(tmp_path, monkeypa
 
 def test_the_first_of_two_jobs_with_one_cell_wins(tmp_path):
     data, (cell,) = small_dataset(), make_bundle(training=SHORT).cells
-    trained = CellTrainer(data, "cpu")(cell)
+    (trained,) = CellTrainer(data, "cpu")([cell])
     later = trained._replace(result=trained.result | {"train_seconds": -1})
     assert store.save(tmp_path / "cell", cell, data, trained) == trained.result
     assert store.save(tmp_path / "cell", cell, data, later) == trained.result

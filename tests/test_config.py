@@ -6,7 +6,7 @@ import yaml
 from helpers import REPOSITORY, make_cell
 
 from poolbench.cli import main
-from poolbench.config import datasets, settings
+from poolbench.config import cohorts, datasets, settings
 from poolbench.config.cells import BUNDLE_SIZE, bundles
 from poolbench.config.fields import Section
 from poolbench.config.load import check_yaml, load_settings
@@ -190,11 +190,11 @@ def test_bundles_hold_every_cell_once():
 
 
 def test_the_manual_names_every_key_and_method():
-    defined = [*vars(settings).values(), *vars(datasets).values(), PublishedTable]
+    defined = [*vars(settings).values(), *vars(datasets).values(), *vars(cohorts).values(), PublishedTable]
     sections = [each for each in defined if isinstance(each, type) and issubclass(each, Section)]
     names = {key for section in sections for key in section.model_fields}
     names |= {name for method in methods().values() for name in [method.name, *method.options]}
-    manual = "".join((REPOSITORY / p).read_text() for p in ["config/README.md", "docs/pooling.md"])
+    manual = "".join((REPOSITORY / p).read_text() for p in ["config/README.md", "docs/pooling.md", "docs/genotypes.md"])
     assert {name for name in names if f"`{name}`" not in manual} == set()
 
 

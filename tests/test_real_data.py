@@ -99,7 +99,8 @@ def test_capsules_classify_myc(real_data):
     (train,) = (real_data / "chipseq/deepbind").glob("MYC_*_AC.seq.gz")
     source = TrainAndTestFiles(format="deepbind", train=train, test=str(train).replace("_AC", "_B"))
     cell = make_cell("capsule", kernels=None, kernel_length=None)
-    assert CellTrainer(prepare(source).dataset, "cpu")(cell).result["test"]["auc"] >= 0.85
+    (trained,) = CellTrainer(prepare(source).dataset, "cpu")([cell])
+    assert trained.result["test"]["auc"] >= 0.85
 
 
 def test_screening_ranks_a_genes_own_promoter_high_for_its_expression(real_data, tmp_path):

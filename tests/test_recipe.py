@@ -96,17 +96,17 @@ def test_only_shuffles_in_training_are_drawn_anew_and_alike_for_every_cell(monke
     data = replace(data, shuffles=np.flatnonzero(data.labels == 0))
     original, seen = data.sequences.bases.copy(), []
 
-    def spy(model, sequences):
-        engine = engine_for(model, sequences)
-        train = engine.train
-        engine.train = lambda *given: (seen.append(sequences.bases.copy()), train(*given))[1]
+    def spy(model, sequences, *rest):
+        engine = engine_for(model, sequences, *rest)
+        load = engine.load
+        engine.load = lambda fresh: (seen.append(fresh.bases), load(fresh))
         return engine
 
     monkeypatch.setattr(cell_module, "engine_for", spy)
     trainer = CellTrainer(data, "cpu")
     for seed in 1, 2:
-        trainer(make_cell(seeds=[seed], training={"epochs": 2, "fresh_shuffles": True}))
-    _, first, second, _, *again = seen  # each fit compiles on one batch first
+        trainer([make_cell(seeds=[seed], training={"epochs": 2, "fresh_shuffles": True})])
+    first, second, *again = seen
     assert np.array_equal([first, second], again)
     assert np.array_equal(data.sequences.bases, original)
     epochs = [Sequences(bases, data.sequences.offsets) for bases in (original, first, second)]
@@ -119,7 +119,7 @@ def test_only_shuffles_in_training_are_drawn_anew_and_alike_for_every_cell(monke
 def test_the_tuned_recipe_learns_long_sequences_on_the_look_up_path():
     data = prepare(PRESETS["sim_short"]).dataset
     cell = make_cell("expectation", recipe="tuned", kernels=16, kernel_length=None)
-    trained = CellTrainer(data, "cpu")(cell)
+    (trained,) = CellTrainer(data, "cpu")([cell])
     assert isinstance(engine_for(trained.model, data.sequences), LookupEngine)
     assert trained.result["test"]["auc"] > 0.7
 

@@ -9,6 +9,8 @@ rule train:
     threads: 1
     params:
         bundle=lambda wildcards: get_bundle(wildcards).model_dump_json(),
+        # Snakemake does not track a function of resources, so a new device reruns nothing.
+        device=lambda wildcards, resources: SETTINGS.device,
     script:
         "../scripts/train.py"
 

@@ -10,7 +10,8 @@ from poolbench.training.bundle import run_bundle
 dataset, output = snakemake.wildcards.dataset, snakemake.output.runs
 with job(snakemake.log[0], f"training on {dataset!r}"):
     bundle = Bundle.model_validate_json(snakemake.params.bundle)
-    outcomes = run_bundle(bundle, Dataset.load(snakemake.input.data), store.ROOT, snakemake.threads)
+    data = Dataset.load(snakemake.input.data)
+    outcomes = run_bundle(bundle, data, store.ROOT, snakemake.threads, snakemake.params.device)
     runs, last = [], monotonic()
     for cell, (run, reused) in zip(bundle.cells, outcomes, strict=True):
         runs.append({"dataset": dataset} | run)

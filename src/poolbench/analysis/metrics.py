@@ -3,14 +3,22 @@
 With two classes, scores are those of class 1. With more, they are means over the classes that
 occur, each against the rest; accuracy, MCC and loss are over all classes at once. A score that
 needs both sides is None where only one class occurs.
+
+Tests hold these equal to scikit-learn's, which are too slow for every epoch and every resample.
 """
 
-import numpy as np
-from scipy import special, stats
-from sklearn import metrics
+from collections.abc import Sequence
+from typing import get_args
 
+import numpy as np
+from scipy import sparse, special
+
+from poolbench.config.settings import Metric
+
+METRICS = list(get_args(Metric))
 CHANCE_LEVEL = 0.005  # strict, as the predictions are those of the best of many epochs
 _SMALLEST = 1e-7  # Keras clips probabilities here too
+_OF_BOTH_SIDES = {"auc", "auc_pr", "specificity", "mcc"}
 
 
 def probabilities(logits: np.ndarray) -> np.ndarray:
@@ -19,70 +27,96 @@ def probabilities(logits: np.ndarray) -> np.ndarray:
     return special.expit(logits if logits.shape[1] == 1 else np.diff(logits))
 
 
-def score(labels: np.ndarray, predicted: np.ndarray) -> dict[str, float | None]:
-    chances = _per_class(predicted)
-    guesses, classes = chances.argmax(axis=1), _scored_classes(labels, predicted)
-    precision, recall, f1, _ = metrics.precision_recall_fscore_support(
-        labels, guesses, labels=classes, average="macro", zero_division=0
-    )
-    scores = {
-        "accuracy": np.mean(guesses == labels),
-        "precision": precision,
-        "recall": recall,
-        "f1": f1,
-        "loss": -np.log(chances[np.arange(len(labels)), labels].clip(_SMALLEST)).mean(),
+def guesses(predicted: np.ndarray) -> np.ndarray:
+    return predicted.argmax(axis=1) if predicted.shape[1] > 1 else (predicted[:, 0] > 0.5) * 1
+
+
+def score(
+    labels: np.ndarray, predicted: np.ndarray, names: Sequence[str] = METRICS
+) -> dict[str, float | None]:
+    once, undefined = np.ones((len(labels), 1)), () if np.ptp(labels) else _OF_BOTH_SIDES
+    return {
+        name: None if name in undefined else float(weighted(name, labels, predicted, once)[0])
+        for name in names
     }
-    if np.ptp(labels):
-        scores |= {
-            "auc": np.mean([metrics.roc_auc_score(labels == c, chances[:, c]) for c in classes]),
-            "auc_pr": _auc_pr(labels, chances, classes),
-            "specificity": np.mean([np.mean(guesses[labels != c] != c) for c in classes]),
-            "mcc": metrics.matthews_corrcoef(labels, guesses),
-        }
-    undefined = dict.fromkeys(["auc", "auc_pr", "specificity", "mcc"])
-    return undefined | {name: float(value) for name, value in scores.items()}
 
 
 def curve_point(labels: np.ndarray, logits: np.ndarray, prefix: str = "") -> dict[str, float]:
-    """The accuracy and AUC-PR of `score`, quickly enough for every epoch."""
-    accuracy = auc_pr = np.nan
-    if np.isfinite(logits).all():
-        chances = _per_class(predicted := probabilities(logits))
-        accuracy = float(np.mean(chances.argmax(axis=1) == labels))
-        if np.ptp(labels):
-            auc_pr = _auc_pr(labels, chances, _scored_classes(labels, predicted))
-    return {f"{prefix}accuracy": accuracy, f"{prefix}auc_pr": auc_pr}
+    names = ["accuracy", "auc_pr"]
+    found = score(labels, probabilities(logits), names) if np.isfinite(logits).all() else {}
+    return {prefix + name: np.nan if (x := found.get(name)) is None else x for name in names}
+
+
+def weighted(
+    name: str, labels: np.ndarray, predicted: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """A score for each column of positive `weights`, which has a row per record."""
+    binary = predicted.shape[1] == 1
+    classes = np.array([1]) if binary else np.unique(labels)
+    if name in {"auc", "auc_pr"}:
+        own = [_by_rank(name, labels == c, predicted[:, c - binary], weights) for c in classes]
+        return np.mean(own, axis=0)
+    if name == "loss":
+        chances = np.hstack([1 - predicted.astype(float), predicted]) if binary else predicted
+        losses = -np.log(chances[np.arange(len(labels)), labels].clip(_SMALLEST))
+        return losses @ weights / weights.sum(axis=0)
+    return _by_count(name, labels, guesses(predicted), weights, classes)
+
+
+def _by_rank(name: str, positive: np.ndarray, x: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    levels = np.unique(-x, return_inverse=True)[1]  # ties share one, and the highest is first
+    hits, misses = (_sums(levels, weights, side, levels.max()) for side in (positive, ~positive))
+    if name == "auc":
+        worth = 1 - (misses.cumsum(axis=0) - misses / 2) / misses.sum(axis=0)
+    else:
+        worth = hits.cumsum(axis=0) / (hits + misses).cumsum(axis=0)
+    return (hits * worth).sum(axis=0) / hits.sum(axis=0)
+
+
+def _by_count(
+    name: str, labels: np.ndarray, guessed: np.ndarray, weights: np.ndarray, classes: np.ndarray
+) -> np.ndarray:
+    last, everyone = max(labels.max(), guessed.max(), 1), np.ones(len(labels))
+    actual, called = (_sums(keys, weights, everyone, last) for keys in (labels, guessed))
+    right, total = _sums(labels, weights, labels == guessed, last), weights.sum(axis=0)
+    if name == "accuracy":
+        return right.sum(axis=0) / total
+    if name == "mcc":
+        spreads = [(counts * (counts.sum(0) - counts)).sum(axis=0) for counts in (actual, called)]
+        covariance = right.sum(axis=0) * total - (actual * called).sum(axis=0)
+        return _ratio(covariance, np.sqrt(spreads[0] * spreads[1]))
+    parts = {
+        "precision": (right, called),
+        "recall": (right, actual),
+        "f1": (2 * right, actual + called),
+        "specificity": (total - actual - called + right, total - actual),
+    }
+    return _ratio(*parts[name])[classes].mean(axis=0)
+
+
+def _sums(keys: np.ndarray, weights: np.ndarray, counted: np.ndarray, last: int) -> np.ndarray:
+    """The weights of the `counted` records, summed for each key up to `last`."""
+    if weights.shape[1] == 1:
+        return np.bincount(keys, weights[:, 0] * counted, last + 1)[:, None]
+    shape = last + 1, len(keys)
+    return sparse.csc_array((counted.astype(float), keys, np.arange(len(keys) + 1)), shape) @ weights
+
+
+def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+    return np.divide(above, below, out=np.zeros(above.shape), where=below > 0)
 
 
 def at_chance(labels: np.ndarray, predicted: np.ndarray) -> bool:
     """Whether guessing could explain these validation predictions."""
+    from scipy import stats  # slow to import, and not needed to predict
+
     if not np.ptp(labels):
         return True
     if predicted.shape[1] == 1:
         positives, negatives = predicted[labels == 1, 0], predicted[labels == 0, 0]
         test = stats.mannwhitneyu(positives, negatives, alternative="greater")
     else:
-        guesses, classes = predicted.argmax(axis=1), predicted.shape[1]
-        by_luck = np.mean(np.bincount(labels, minlength=classes)[guesses]) / len(labels)
-        test = stats.binomtest(int(np.sum(guesses == labels)), len(labels), by_luck, "greater")
+        guessed, classes = guesses(predicted), predicted.shape[1]
+        by_luck = np.mean(np.bincount(labels, minlength=classes)[guessed]) / len(labels)
+        test = stats.binomtest(int(np.sum(guessed == labels)), len(labels), by_luck, "greater")
     return not test.pvalue < CHANCE_LEVEL
-
-
-def _auc_pr(labels: np.ndarray, chances: np.ndarray, classes: np.ndarray) -> float:
-    """Mean average precision. scikit-learn's would take longer than a small model's epoch."""
-    means = []
-    for c in classes:
-        everyone, positives = np.sort(chances[:, c]), np.sort(chances[labels == c, c])
-        right = len(positives) - np.searchsorted(positives, positives)
-        means.append(np.mean(right / (len(everyone) - np.searchsorted(everyone, positives))))
-    return float(np.mean(means))
-
-
-def _scored_classes(labels: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    return np.unique(labels) if predicted.shape[1] > 1 else np.array([1])
-
-
-def _per_class(predicted: np.ndarray) -> np.ndarray:
-    if predicted.shape[1] > 1:
-        return predicted
-    return np.hstack([1 - predicted.astype(float), predicted])

@@ -34,6 +34,7 @@ class Cell(BaseModel):
     hidden: int = 0
     dropout: float = 0
     l1: float = 0
+    backend: str = "tensorflow"  # each draws other weights from a seed
     training: Training
     seed: int
     pooling_source: str
@@ -45,6 +46,11 @@ class Cell(BaseModel):
         return digest(
             canonical(self.model_dump(exclude={"plugin"}, exclude_defaults=True)).encode()
         )
+
+    @property
+    def shape(self) -> str:
+        """Shared by the cells that differ only in their seed."""
+        return self.model_copy(update={"seed": 0}).key
 
     def method(self) -> Method:
         method = read_plugin(self.plugin) if self.plugin else methods()[self.pooling]
@@ -60,7 +66,7 @@ class Bundle(BaseModel):
     cells: list[Cell]
 
 
-def bundles(experiment: Experiment) -> dict[str, Bundle]:
+def bundles(experiment: Experiment, backend: str = "tensorflow", size: int = BUNDLE_SIZE) -> dict[str, Bundle]:
     """Bundles by name: a function of the config alone, as each cluster node works them out."""
     named = {}
     counts: Sequence[int | None] = sorted(experiment.kernels)
@@ -73,6 +79,7 @@ def bundles(experiment: Experiment) -> dict[str, Bundle]:
                 options=dict(sorted(entry.options(experiment.defaults).items())),
                 kernels=kernels,
                 seed=seed,
+                backend=backend,
                 pooling_source=entry.method.source_hash,
                 training_version=TRAINING_VERSION,
                 plugin=entry.method.plugin,
@@ -80,6 +87,6 @@ def bundles(experiment: Experiment) -> dict[str, Bundle]:
             for kernels in counts or [None]
             for seed in sorted(experiment.seeds)
         ]
-        for number, first in enumerate(range(0, len(cells), BUNDLE_SIZE), start=1):
-            named[f"{label}-{number}"] = Bundle(label=label, cells=cells[first:][:BUNDLE_SIZE])
+        for number, first in enumerate(range(0, len(cells), size), start=1):
+            named[f"{label}-{number}"] = Bundle(label=label, cells=cells[first:][:size])
     return named

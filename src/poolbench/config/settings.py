@@ -240,6 +240,8 @@ class Settings(Section):
     datasets: dict[Name, Definition] = {}
     experiments: OneOrMore[Experiment]
     plugins: AnyNumber[File] = []
+    backend: Choice[Literal["tensorflow", "jax"]] = "tensorflow"
+    device: Choice[Literal["cpu", "gpu"]] = "cpu"
     mirrors: Mirrors = Mirrors()
     figures: Figures = Figures()
 

@@ -1,8 +1,9 @@
 """One training job: the cells of a bundle that the store does not have yet."""
 
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -11,36 +12,46 @@ from poolbench.data.dataset import Dataset
 from poolbench.errors import InputError
 from poolbench.training import runtime, store
 
+Run = dict[str, Any]
+
 
 def run_bundle(
-    bundle: Bundle, data: Dataset, root: Path, threads: int
-) -> Iterator[tuple[dict[str, Any], bool]]:
-    """Each cell's run, and whether the store had it already."""
+    bundle: Bundle, data: Dataset, root: Path, threads: int, device: str = "cpu"
+) -> Iterator[tuple[Run, bool]]:
+    """Each cell's run, and whether the store had it already.
+
+    A GPU trains a cell's seeds side by side. On a CPU that would gain little, and would make a
+    cell's rounding depend on its company.
+    """
 
     @cache
-    def trainer() -> Callable[[Cell], store.Trained]:
+    def trainer() -> Callable[[Sequence[Cell]], list[store.Trained]]:
         # Only now, as importing TensorFlow takes longer than a job with nothing to train.
-        device = runtime.configure(threads)
+        name = runtime.configure(threads, bundle.cells[0].backend, device)
         from poolbench.training.cell import CellTrainer
 
-        return CellTrainer(data, device)
+        return CellTrainer(data, name)
+
+    def train(cells: list[Cell]) -> list[Run]:
+        ready = trainer()
+        try:
+            pairs = zip(cells, ready(cells), strict=True)
+        except (OSError, MemoryError, InputError):
+            raise  # the machine's or the config's fault: fail the job so that it runs again
+        except Exception as error:
+            traceback.print_exc()
+            return [{"status": "failed", "error": f"{error!r:.300}"}] * len(cells)
+        return [store.save(shelf / cell.key, cell, data, trained) for cell, trained in pairs]
 
     shelf = root / data.fingerprint()
-    for cell in bundle.cells:
-        folder = shelf / cell.key
-        run = cell.model_dump(include={"model", "options", "kernels", "seed"})
-        run |= {"pooling": bundle.label} | data.description
-        result = stored = store.find(folder)
-        if result is None:
-            train = trainer()
-            try:
-                trained = train(cell)
-            except (OSError, MemoryError, InputError):
-                raise  # the machine's or the config's fault: fail the job so that it runs again
-            except Exception as error:
-                traceback.print_exc()
-                yield run | {"status": "failed", "error": f"{error!r:.300}"}, False
-                continue
-            result = store.save(folder, cell, data, trained)
-        run |= {"model_path": str(folder / store.MODEL), "history": store.history(folder)}
-        yield run | result, stored is not None
+    for _, group in groupby(bundle.cells, lambda cell: cell.key if device == "cpu" else cell.shape):
+        found = [(cell, store.find(shelf / cell.key)) for cell in group]
+        missing = [cell for cell, stored in found if stored is None]
+        fresh = iter(train(missing) if missing else [])
+        for cell, stored in found:
+            run = cell.model_dump(include={"model", "options", "kernels", "seed"})
+            run |= {"pooling": bundle.label} | data.description | (stored or next(fresh))
+            if run["status"] != "failed":
+                folder = shelf / cell.key
+                run |= {"model_path": str(folder / store.MODEL), "history": store.history(folder)}
+            yield run, stored is not None

@@ -1,8 +1,10 @@
 """Trains and scores cells on one data set."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import partial
 
+import keras
 import numpy as np
 import pandas as pd
 
@@ -10,71 +12,76 @@ from poolbench.analysis.evaluation import evaluate
 from poolbench.analysis.metrics import probabilities
 from poolbench.config.cells import Cell
 from poolbench.data.dataset import TEST, TRAIN, VALIDATION, Dataset
-from poolbench.data.sequences import Sequences
 from poolbench.data.shuffle import shuffle_in_place
 from poolbench.models import build
-from poolbench.training.backend import OutOfMemory
+from poolbench.training import backend
 from poolbench.training.seeding import start_from_words
 from poolbench.training.step import Engine, parameters_of, set_parameters, stack
 from poolbench.training.store import Trained
-from poolbench.training.trainer import engine_for, fit, predict
+from poolbench.training.trainer import Fit, engine_for, fit, predict
 
 
 class CellTrainer:
-    """Cells that follow one another and differ only in their seed share one compilation."""
+    """Stacks that follow one another and differ only in their seeds share one compilation."""
 
     def __init__(self, data: Dataset, device: str) -> None:
         self._data, self._device = data, device
         self._engines: dict[str, Engine] = {}
         self._shuffles = np.intersect1d(data.shuffles, data.rows(TRAIN))
 
-    @cached_property
-    def _sequences(self) -> Sequences:
-        """A copy for `fresh_shuffles` to write to."""
-        return replace(self._data.sequences, bases=self._data.sequences.bases.copy())
-
-    def __call__(self, cell: Cell) -> Trained:
+    def __call__(self, cells: Sequence[Cell]) -> list[Trained]:
+        """Trains cells of one `shape` side by side, or half at a time if memory is short."""
         try:
-            return self._train(cell)
-        except OutOfMemory as error:
-            raise MemoryError(f"out of memory in {cell.model} with {cell.pooling}") from error
+            return self._train(cells)
+        except Exception as error:
+            if not backend.is_out_of_memory(error):
+                raise
+            if len(cells) == 1:
+                raise MemoryError(f"{cells[0].model} with {cells[0].pooling} is too large") from error
+        self._engines = {}
+        return self(cells[: len(cells) // 2]) + self(cells[len(cells) // 2 :])
 
-    def _shuffle_anew(self, epoch: int) -> None:
+    def _shuffle_anew(self, engine: Engine, epoch: int) -> None:
         """A shuffle of a shuffle is a new shuffle of its peak. The epoch alone decides which."""
-        bases, rng = self._sequences.bases, np.random.default_rng([epoch, 3])
-        bases[:] = self._data.sequences.bases
-        shuffle_in_place(bases, self._sequences.offsets, self._shuffles, rng)
+        fresh = replace(self._data.sequences, bases=self._data.sequences.bases.copy())
+        rng = np.random.default_rng([epoch, 3])
+        shuffle_in_place(fresh.bases, fresh.offsets, self._shuffles, rng)
+        engine.load(fresh)
 
-    def _train(self, cell: Cell) -> Trained:
-        data = self._data
-        sources = cell.method().sources
-        model = build(cell, len(data.classes), data.length)
+    def _start(self, cell: Cell) -> keras.Model:
+        model = build(cell, len(self._data.classes), self._data.length)
         if cell.start == "words":
-            start_from_words(model, data, cell.strands == "both")
-        shape = cell.model_copy(update={"seed": 0}).key
-        reshuffles = cell.training.fresh_shuffles and len(self._shuffles)
+            start_from_words(model, self._data, cell.strands == "both")
+        return model
+
+    def _train(self, cells: Sequence[Cell]) -> list[Trained]:
+        data, shape, training = self._data, cells[0].shape, cells[0].training
+        sources, models = cells[0].method().sources, list(map(self._start, cells))
         if shape not in self._engines:
-            inputs = self._sequences if reshuffles else data.inputs
-            self._engines = {shape: engine_for(model, inputs, cell.training.optimiser)}
+            on_gpu = self._device != "cpu"
+            self._engines = {shape: engine_for(models[0], data.inputs, training.optimiser, on_gpu)}
         engine = self._engines[shape]
-
-        train, validation, test = map(data.rows, (TRAIN, VALIDATION, TEST))
-        (done,) = fit(
+        reshuffles = training.fresh_shuffles and len(self._shuffles)
+        stopping = fit(
             engine,
-            [parameters_of(model)],
+            list(map(parameters_of, models)),
             data.labels,
-            train,
-            validation,
-            cell.training,
+            data.rows(TRAIN),
+            data.rows(VALIDATION),
+            training,
             data.class_weights,
-            self._shuffle_anew if reshuffles else None,
+            partial(self._shuffle_anew, engine) if reshuffles else None,
         )
+        fits = sorted(stopping, key=lambda done: done.cell)
+        best = stack([done.best for done in fits])
+        logits = [predict(engine, best, data.rows(split)) for split in (VALIDATION, TEST)]
+        return list(map(partial(self._scored, sources), models, fits, *logits))
+
+    def _scored(
+        self, sources: dict[str, bytes], model: keras.Model, done: Fit, *logits: np.ndarray
+    ) -> Trained:
         set_parameters(model, done.best)
-
-        def predicted(rows: np.ndarray) -> np.ndarray:
-            return probabilities(predict(engine, stack([done.best]), rows)[0])
-
-        result, predictions = evaluate(data, predicted(validation), predicted(test))
+        result, predictions = evaluate(self._data, *map(probabilities, logits))
         result |= {
             "status": "diverged" if done.diverged else result["status"],
             "parameters": model.count_params(),
@@ -83,5 +90,5 @@ class CellTrainer:
             "train_seconds": round(sum(epoch["seconds"] for epoch in done.history), 3),
             "device": self._device,
         }
-        history = pd.DataFrame(done.history).assign(**data.warning)
+        history = pd.DataFrame(done.history).assign(**self._data.warning)
         return Trained(model, history, predictions, result, sources)

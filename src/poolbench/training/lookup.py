@@ -15,6 +15,7 @@ from poolbench.training import backend, scan
 from poolbench.training.optimisers import adam_in_place
 from poolbench.training.step import (
     Batches,
+    Conversation,
     Parameters,
     Pure,
     State,
@@ -40,7 +41,7 @@ class LookupEngine:
     """Cells take turns, so that a cell's arithmetic is the same in any stack."""
 
     def __init__(self, model: keras.Model, sequences: Sequences) -> None:
-        self._sequences, self.positions = sequences, sequences.longest
+        self.load(sequences)
         self._activation, self._pooling = model.get_layer("activation"), model.get_layer("pooling")
         self._classifier = keras.Model(self._pooling.output, model.get_layer("logits").output)
         kernel, _, *rest = model.trainable_variables
@@ -66,6 +67,9 @@ class LookupEngine:
         self._relay = backend.Relay(self._head_gradients)
         self._compiled_logits = backend.compiled(self._head_logits)
 
+    def load(self, inputs: Sequences) -> None:
+        self._sequences, self.positions = inputs, inputs.longest
+
     def train(self, state: State, batches: Batches) -> tuple[State, np.ndarray, np.ndarray]:
         cells = (select(state, cell) for cell in range(len(state.mean)))
         return stack([self._relay(self._steps(one, batches), len(batches.rows)) for one in cells])
@@ -80,7 +84,7 @@ class LookupEngine:
             )
         return np.stack(logits)
 
-    def _steps(self, state: State, batches: Batches) -> backend.Conversation:
+    def _steps(self, state: State, batches: Batches) -> Conversation:
         (weights, extras), mean, variance, pace = copy.deepcopy(state)
         reports = []
         for rows, labels, shares, step_size in zip(*batches, strict=True):

@@ -17,7 +17,7 @@ from poolbench.genotypes.calls import MISSING
 from poolbench.pooling.base import Tensor
 from poolbench.training import backend
 from poolbench.training.pattern_sums import PATTERNS, UNITS, descend, pattern_sums, tally
-from poolbench.training.step import Batches, Parameters, Pure, flatten, stack, unflatten
+from poolbench.training.step import Batches, Function, Parameters, Pure, flatten, stack, unflatten
 
 _CALLS = np.arange(4, dtype=np.float32) + MISSING
 _PATTERNS = np.indices([4] * 4).reshape(4, -1).T  # of indices into _CALLS
@@ -127,7 +127,7 @@ def _run(part: Pure, own: tuple[Parameters, Tensor], training: bool) -> Tensor:
     return part(unflatten(weights, part.trainable), extras, inputs, training)[0]
 
 
-def _stacked(function: backend.Function) -> backend.Function:
+def _stacked(function: Function) -> Function:
     """Compiled for a stack in its first argument. The networks share any others."""
     return backend.compiled(
         lambda own, *shared: backend.vectorised(lambda one: function(one, *shared), own)

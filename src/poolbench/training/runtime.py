@@ -1,30 +1,48 @@
-"""Process-wide settings for training. They take effect only before TensorFlow is imported."""
+"""Process-wide settings for training. They take effect only before Keras is imported."""
 
 import ctypes
 import gc
 import logging
 import os
 import platform
+from importlib.util import find_spec
+
+from poolbench.errors import InputError
+from poolbench.training.cards import claim, visible_cards
 
 
-def configure(threads: int) -> str:
-    """Start TensorFlow on `threads` cores, and return the name of the device."""
+def configure(threads: int, backend: str = "tensorflow", device: str = "cpu") -> str:
+    """Start Keras on `threads` cores, and return the name of the device."""
+    if not find_spec(backend):
+        raise InputError(f"{backend} is not installed. Install poolbench[{backend}].")
+    if device == "cpu":
+        os.environ.update(CUDA_VISIBLE_DEVICES="-1", JAX_PLATFORMS="cpu")
+    elif len(cards := visible_cards()) > 1:
+        os.environ["CUDA_VISIBLE_DEVICES"] = claim(cards)
     os.environ.update(
-        KERAS_BACKEND="tensorflow",
-        CUDA_VISIBLE_DEVICES="-1",  # the look-up scan runs on the CPU
+        KERAS_BACKEND=backend,
         TF_CPP_MIN_LOG_LEVEL="3",
         TF_ENABLE_ONEDNN_OPTS="0",  # oneDNN can be 30 times slower on four input channels
         TF_NUM_INTRAOP_THREADS=str(threads),
         TF_NUM_INTEROP_THREADS="1",
+        TF_FORCE_GPU_ALLOW_GROWTH="true",
+        XLA_PYTHON_CLIENT_PREALLOCATE="false",  # likewise for JAX: take memory as it is needed
+        PJRT_NPROC=str(threads),
     )
     keep_freed_memory()
     gc.disable()  # an import makes many objects and no garbage
-    import keras  # noqa: F401
+    from poolbench.training.backend import gpu_name
 
     logging.getLogger("tensorflow").setLevel(logging.ERROR)  # each new model is a new trace
     gc.freeze()
     gc.enable()
-    return "cpu"
+    if name := "cpu" if device == "cpu" else gpu_name():
+        return name
+    extra = "jax-cuda" if backend == "jax" else "cuda"
+    raise InputError(
+        f"`device` is gpu, but {backend} sees no GPU on {platform.node()}. Install "
+        f"poolbench[{extra}] and ask your scheduler for a card, or add `--config device=cpu`."
+    )
 
 
 def keep_freed_memory() -> None:

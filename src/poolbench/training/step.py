@@ -5,7 +5,7 @@ stack of models is a matrix. Its `extras` are the rest: dropout seeds, batch-nor
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from typing import Any, NamedTuple, Protocol, Self
 
 import keras
@@ -15,6 +15,8 @@ from keras import ops
 from poolbench.pooling.base import Tensor
 from poolbench.pooling.capsule import CapsuleRouting, margin_loss
 
+Function = Callable[..., Any]
+Conversation = Generator[Sequence[np.ndarray], Sequence[np.ndarray], Any]
 Criterion = Callable[[Tensor, Tensor], Tensor]  # each record's loss, from logits and labels
 
 
@@ -51,6 +53,9 @@ class Engine(Protocol):
 
     positions: int  # of the longest record
     criterion: Criterion
+
+    def load(self, inputs: Any) -> None:
+        """Go on with other inputs of the same shapes."""
 
     def train(self, state: State, batches: Batches) -> tuple[State, np.ndarray, np.ndarray]:
         """The state after the batches, the losses as (cells, steps), and the logits behind them."""
@@ -100,7 +105,7 @@ def stack(cells: Sequence[Any]) -> Any:
     return keras.tree.map_structure(lambda *arrays: np.stack(arrays), *cells)
 
 
-def select(stacked: Any, cells: int | np.ndarray) -> Any:
+def select(stacked: Any, cells: int | slice | np.ndarray) -> Any:
     return keras.tree.map_structure(lambda array: np.asarray(array)[cells], stacked)
 
 

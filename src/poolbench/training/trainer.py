@@ -62,17 +62,18 @@ class Fit:
 
 
 def engine_for(
-    model: keras.Model, inputs: Sequences | np.ndarray, optimiser: str = "adam"
+    model: keras.Model, inputs: Sequences | np.ndarray, optimiser: str = "adam", on_gpu: bool = False
 ) -> Engine:
     """The fastest way to run `model`, and any model that differs from it only in its seed."""
     if (
-        optimiser == "adam"
+        not on_gpu
+        and optimiser == "adam"
         and isinstance(inputs, Sequences)
         and not len(inputs.blends)
         and can_look_up(model)
     ):
         return LookupEngine(model, inputs)
-    return DenseEngine(model, inputs, optimiser)
+    return DenseEngine(model, inputs, optimiser, whole_epochs=on_gpu)
 
 
 def fit(
@@ -89,8 +90,8 @@ def fit(
     fits = [Fit(i, p._replace(weights=np.zeros_like(p.weights))) for i, p in enumerate(initial)]
     state = State.at_start(stack(initial))
 
-    # Compile on one batch first, or the first cell's time would include it.
-    engine.train(state, epoch_batches(train_rows[: training.batch_size], labels, training, 0))
+    if len(fits) == 1:  # compile on one batch, or the first of the cells in turn would pay for it
+        engine.train(state, epoch_batches(train_rows[: training.batch_size], labels, training, 0))
     outputs = predict(engine, state.parameters, validation_rows[:1]).size
 
     for epoch in range(training.epochs):
@@ -106,7 +107,7 @@ def fit(
             engine, state, batches, outputs, training.average_weights
         )
         logits = predict(engine, candidates, validation_rows)
-        per_record = engine.criterion(logits, labels[validation_rows])
+        per_record = [engine.criterion(own, labels[validation_rows]) for own in logits]
         validation_losses = np.asarray(per_record, float).mean(axis=1)
         scores = [
             {"loss": losses[i], "validation_loss": validation_losses[i]}

@@ -1,14 +1,10 @@
-"""All that the trainer needs from TensorFlow itself; the rest is written in `keras.ops`."""
-
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
-OutOfMemory = tf.errors.ResourceExhaustedError
-Function = Callable[..., Any]
-Conversation = Generator[Sequence[np.ndarray], Sequence[np.ndarray], Any]
+from poolbench.training.step import Conversation, Function
 
 
 def compiled(function: Function) -> Function:
@@ -16,8 +12,6 @@ def compiled(function: Function) -> Function:
 
 
 def with_gradient(function: Function) -> Function:
-    """For `f(inputs, *rest) -> (value, extra)`, one that returns `(value, extra), gradients`."""
-
     def differentiated(inputs: list[Any], *rest: Any) -> Any:
         with tf.GradientTape() as tape:
             tape.watch(inputs)
@@ -28,18 +22,25 @@ def with_gradient(function: Function) -> Function:
 
 
 def vectorised(function: Function, stacked: Any) -> Any:
-    """Apply `function` to every entry along the first axis of the arrays in `stacked`."""
     if tf.nest.flatten(stacked)[0].shape[0] == 1:  # a lone model compiles to quicker code
         alone = function(tf.nest.map_structure(lambda x: tf.squeeze(x, 0), stacked))
         return tf.nest.map_structure(lambda x: tf.expand_dims(x, 0), alone)
     return tf.vectorized_map(function, stacked)
 
 
-class Relay:
-    """Answers each request that a generator yields with `function(*request)`, compiled.
+def gpu_name() -> str | None:
+    cards = map(tf.config.experimental.get_device_details, tf.config.list_physical_devices("GPU"))
+    return next((card.get("device_name", "gpu") for card in cards), None)
 
-    This is a plain loop, but run inside a graph: calling out to Python from there costs under
-    half of calling TensorFlow from Python, and that cost is most of a small model's step.
+
+def is_out_of_memory(error: Exception) -> bool:
+    return isinstance(error, tf.errors.ResourceExhaustedError)
+
+
+class Relay:
+    """A plain loop, but run inside a graph: calling out to Python from there costs under half of
+    calling TensorFlow from Python, and that cost is most of a small model's step.
+
     From one request to the next, an array's shape may change on its second axis only.
     """
 
@@ -48,7 +49,6 @@ class Relay:
         self._loop = tf.function(self._trace, autograph=False)
 
     def __call__(self, conversation: Conversation, requests: int) -> Any:
-        """Run a generator that yields `requests` times, and return what it returns."""
         self._conversation, self._request = conversation, next(conversation)
         self._loop(list(map(tf.constant, self._request)), tf.constant(requests))
         return self._result

@@ -1,0 +1,36 @@
+from functools import partial
+from typing import Any
+
+import jax
+import numpy as np
+
+from poolbench.training.step import Conversation, Function
+
+compiled = jax.jit
+with_gradient = partial(jax.value_and_grad, has_aux=True)
+
+
+def vectorised(function: Function, stacked: Any) -> Any:
+    return jax.vmap(function)(stacked)
+
+
+def gpu_name() -> str | None:
+    first = jax.devices()[0]
+    return first.device_kind if first.platform == "gpu" else None
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    return "RESOURCE_EXHAUSTED" in str(error)
+
+
+class Relay:
+    def __init__(self, function: Function) -> None:
+        self._function = compiled(function)
+
+    def __call__(self, conversation: Conversation, requests: int) -> Any:
+        request = next(conversation)
+        try:
+            for _ in range(requests):
+                request = conversation.send(list(map(np.asarray, self._function(*request))))
+        except StopIteration as end:
+            return end.value
