@@ -41,7 +41,9 @@ def with_keras(cells, data, folder, steps):
     )
     for cell in cells:
         keras.utils.set_random_seed(cell.seed)
-        task = SimpleNamespace(cell=cell, model=cell.model, pooling=cell.pooling, length=data.length)
+        task = SimpleNamespace(
+            cell=cell, model=cell.model, pooling=cell.pooling, length=data.length
+        )
         model, training = keras_network(task), cell.training
         optimiser = keras.optimizers.Adam(training.learning_rate)
         model.compile(optimiser, "binary_crossentropy", steps_per_execution=steps, jit_compile=True)
@@ -82,7 +84,9 @@ def main():
         return rate
 
     with tempfile.TemporaryDirectory() as scratch:
-        ours = report("poolbench", *timed(with_poolbench(experiment, data, Path(scratch), arguments)))
+        ours = report(
+            "poolbench", *timed(with_poolbench(experiment, data, Path(scratch), arguments))
+        )
         if sample := [cell for cell in cells if cell.seed < arguments.keras_seeds]:
             given = data, Path(scratch)
             steps = min([1, 32], key=lambda n: timed(with_keras(sample[:1], *given, n))[0])

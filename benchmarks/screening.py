@@ -108,7 +108,9 @@ def main():
         ours, aucs = measure(**task)
         peer, theirs = measure(**task, keras=best)
         gap = np.abs(np.subtract(aucs, theirs)).mean()
-        print(f"| {people} | {ours:.1f} | {peer:.0f} | {peer / ours:.1f}x | {gap:.3f} |", flush=True)
+        print(
+            f"| {people} | {ours:.1f} | {peer:.0f} | {peer / ours:.1f}x | {gap:.3f} |", flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -53,7 +53,9 @@ def test_the_same_holds_on_jax_without_tensorflow(tmp_path):
 
 
 def test_jobs_on_one_machine_take_different_cards(tmp_path):
-    script = "from poolbench.training.cards import *; print(claim(visible_cards()), flush=1); input()"
+    script = (
+        "from poolbench.training.cards import *; print(claim(visible_cards()), flush=1); input()"
+    )
     env = os.environ | {"CUDA_VISIBLE_DEVICES": "2,5", "TMPDIR": str(tmp_path)}
     jobs = []
 

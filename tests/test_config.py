@@ -190,11 +190,19 @@ def test_bundles_hold_every_cell_once():
 
 
 def test_the_manual_names_every_key_and_method():
-    defined = [*vars(settings).values(), *vars(datasets).values(), *vars(cohorts).values(), PublishedTable]
+    defined = [
+        *vars(settings).values(),
+        *vars(datasets).values(),
+        *vars(cohorts).values(),
+        PublishedTable,
+    ]
     sections = [each for each in defined if isinstance(each, type) and issubclass(each, Section)]
     names = {key for section in sections for key in section.model_fields}
     names |= {name for method in methods().values() for name in [method.name, *method.options]}
-    manual = "".join((REPOSITORY / p).read_text() for p in ["config/README.md", "docs/pooling.md", "docs/genotypes.md"])
+    manual = "".join(
+        (REPOSITORY / p).read_text()
+        for p in ["config/README.md", "docs/pooling.md", "docs/genotypes.md"]
+    )
     assert {name for name in names if f"`{name}`" not in manual} == set()
 
 

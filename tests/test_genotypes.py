@@ -57,7 +57,7 @@ def write_plink(stem, swapped=False, chromosome="1", phenotypes=None):
         "allele_1": np.where(swapped, "A", "G"),
         "allele_2": np.where(swapped, "G", "A"),
     }
-    to_bed(f"{stem}.bed", calls.T[::-1], properties)
+    to_bed(f"{stem}.bed", calls.T[::-1].copy(), properties)
     return f"{stem}.bed"
 
 
@@ -109,7 +109,7 @@ def test_bcf_gzip_phase_order_and_prefixes_change_nothing(read, tmp_path):
 
 
 def test_plinks_23_is_x(read, tmp_path):
-    cohort, _ = read(path=write_plink(tmp_path / "c", chromosome="23"), genes="X" + BED[1:24])
+    cohort, _ = read(path=write_plink(tmp_path / "c", chromosome="23"), genes="X" + BED[1:19])
     assert cohort.promoters["chromosome"].tolist() == ["chrx"]
 
 
@@ -204,12 +204,13 @@ GOOD = vcf_text(PEOPLE, POSITIONS, CALLS)
         ({"phenotypes": "id,height\np01,1\n"}, "no column 'status' .see `label`"),
         ({"batch": "plate"}, "no column 'plate'"),
         ({"classes": ["control", "cas"]}, "Did you mean 'case'"),
-        ({"genes": BED.replace("1\t", "7\t", 1)[:24]}, "such as chr7.*have chr1"),
+        ({"genes": BED.replace("1\t", "7\t", 1)[:19]}, "such as chr7.*have chr1"),
         ({"genes": "1\t699\t900\tplus\n"}, "no gene a strand"),
         ({"genes": "1\t9000\t9100\tfar\t0\t+\n"}, "one assembly"),
         ({"vcf": "id,genotype\n"}, "not VCF or BCF"),
         ({"vcf": GOOD.replace("0/1", "0/1/1")}, "Polyploids"),
         ({"vcf": GOOD[: len(GOOD) // 2 + 60]}, "cut off"),
+        ({"vcf": GOOD.replace("GT", "DS")}, "no GT field"),
         ({"vcf": GOOD[:-50]}, "cut off"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -25,7 +25,7 @@ from poolbench.training import cell as cell_module
 from poolbench.training.cell import CellTrainer
 from poolbench.training.lookup import LookupEngine
 from poolbench.training.seeding import enriched_words
-from poolbench.training.step import Parameters, parameters_of
+from poolbench.training.step import Parameters, cross_entropy, parameters_of
 from poolbench.training.trainer import engine_for, fit
 
 
@@ -52,7 +52,7 @@ def test_two_strands_pool_as_the_better_of_two_single_scans():
 class Drift:
     """An engine whose one weight rises by its pace at each step, and whose losses are scripted."""
 
-    positions = 1
+    positions, criterion = 1, staticmethod(cross_entropy)
 
     def __init__(self, logits):
         self.script = iter([0, *logits])

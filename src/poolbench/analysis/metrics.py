@@ -99,7 +99,9 @@ def _sums(keys: np.ndarray, weights: np.ndarray, counted: np.ndarray, last: int)
     if weights.shape[1] == 1:
         return np.bincount(keys, weights[:, 0] * counted, last + 1)[:, None]
     shape = last + 1, len(keys)
-    return sparse.csc_array((counted.astype(float), keys, np.arange(len(keys) + 1)), shape) @ weights
+    return (
+        sparse.csc_array((counted.astype(float), keys, np.arange(len(keys) + 1)), shape) @ weights
+    )
 
 
 def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:

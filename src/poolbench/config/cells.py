@@ -66,7 +66,9 @@ class Bundle(BaseModel):
     cells: list[Cell]
 
 
-def bundles(experiment: Experiment, backend: str = "tensorflow", size: int = BUNDLE_SIZE) -> dict[str, Bundle]:
+def bundles(
+    experiment: Experiment, backend: str = "tensorflow", size: int = BUNDLE_SIZE
+) -> dict[str, Bundle]:
     """Bundles by name: a function of the config alone, as each cluster node works them out."""
     named = {}
     counts: Sequence[int | None] = sorted(experiment.kernels)

@@ -34,7 +34,7 @@ def read_plink(bed: Path, bim: Path, fam: Path) -> Calls:
                 calls = file.read((people, block), dtype="int8", num_threads=1).T.clip(MISSING)
                 yield from map(Site, *variants.loc[block, ["other", "counted"]].to_numpy().T, calls)
 
-    sites = variants.loc[varies, ["chromosome", "position"]]
+    sites = variants.loc[varies, ["chromosome", "position"]].astype({"chromosome": "category"})
     return Calls(samples, sites, read, Counter(sites=len(variants)))
 
 
@@ -49,7 +49,7 @@ def read_fam(path: Path) -> list[list[str]]:
 
 def _read_bim(path: Path) -> pd.DataFrame:
     """bed-reader would hold every column as text of the longest allele's width."""
-    kinds = {"chromosome": "category", "position": int, "counted": "category", "other": "category"}
+    kinds = {"chromosome": str, "position": int, "counted": str, "other": str}
     try:
         return pd.read_csv(
             path, sep=r"\s+", usecols=[0, 3, 4, 5], names=list(kinds), dtype=kinds, na_filter=False

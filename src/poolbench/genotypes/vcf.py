@@ -29,7 +29,7 @@ def read_vcf(path: Path) -> Calls:
         raise InputError(f"{path} lists sites, but has no columns of people's genotypes.")
     names: dict[str, int] = {}
     chromosomes, positions, varies = array("i"), array("q"), bytearray()
-    for record in _records(path, samples=[]):
+    for record in _records(path, samples=samples[-1:]):  # the last, to notice a cut-off row
         chromosomes.append(names.setdefault(record.CHROM, len(names)))
         positions.append(record.POS)
         varies.append(not NO_ALLELE.issuperset(record.ALT))
@@ -53,9 +53,10 @@ def read_vcf(path: Path) -> Calls:
 
 def _site(path: Path, record: Any, people: np.ndarray, counts: Counter[str]) -> Site:
     place = f"{path}, at {record.CHROM}:{record.POS}"
-    if "GT" not in record.FORMAT:
-        raise InputError(f"{place}: there is no GT field. Dosages are not read; call genotypes.")
-    first, *others, phased = record.genotype.array()[people].T
+    try:  # asking a lazy record for its FORMAT would crash the process
+        first, *others, phased = record.genotype.array()[people].T
+    except Exception as error:
+        raise InputError(f"{place}: there is no GT field. Dosages are not read.") from error
     if any((allele != _ABSENT).any() for allele in others[1:]):
         raise InputError(f"{place}: a call has over two alleles. Polyploids are not read.")
     second = others[0] if others else np.full_like(first, _ABSENT)

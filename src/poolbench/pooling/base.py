@@ -1,6 +1,5 @@
 """What all pooling methods share: windows, masks, and an opening maximum or mean."""
 
-import math
 from functools import reduce
 from typing import Any, Literal, NamedTuple
 
@@ -18,9 +17,13 @@ class Reduction(NamedTuple):
     size: int | None = None
 
 
+def _is_short(size: Any) -> bool:
+    return isinstance(size, int) and size <= _SHORT  # a size may be unknown, or a symbol
+
+
 def masked_max(x: Tensor, mask: Tensor, axis: int = 1) -> Tensor:
     x = ops.where(mask, x, float("-inf"))
-    if (x.shape[axis] or math.inf) <= _SHORT:
+    if _is_short(x.shape[axis]):
         return reduce(ops.maximum, ops.unstack(x, axis=axis))
     return ops.max(x, axis=axis)
 
@@ -28,7 +31,7 @@ def masked_max(x: Tensor, mask: Tensor, axis: int = 1) -> Tensor:
 def masked_mean(x: Tensor, mask: Tensor, axis: int = 1) -> Tensor:
     count = ops.sum(ops.cast(mask, x.dtype), axis=axis)
     x = ops.where(mask, x, 0)
-    if (x.shape[axis] or math.inf) <= _SHORT:
+    if _is_short(x.shape[axis]):
         return reduce(ops.add, ops.unstack(x, axis=axis)) / ops.maximum(count, 1)
     return ops.sum(x, axis=axis) / ops.maximum(count, 1)
 

@@ -37,7 +37,9 @@ class CellTrainer:
             if not backend.is_out_of_memory(error):
                 raise
             if len(cells) == 1:
-                raise MemoryError(f"{cells[0].model} with {cells[0].pooling} is too large") from error
+                raise MemoryError(
+                    f"{cells[0].model} with {cells[0].pooling} is too large"
+                ) from error
         self._engines = {}
         return self(cells[: len(cells) // 2]) + self(cells[len(cells) // 2 :])
 

@@ -62,7 +62,10 @@ class Fit:
 
 
 def engine_for(
-    model: keras.Model, inputs: Sequences | np.ndarray, optimiser: str = "adam", on_gpu: bool = False
+    model: keras.Model,
+    inputs: Sequences | np.ndarray,
+    optimiser: str = "adam",
+    on_gpu: bool = False,
 ) -> Engine:
     """The fastest way to run `model`, and any model that differs from it only in its seed."""
     if (
