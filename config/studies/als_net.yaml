@@ -18,7 +18,7 @@ experiments:
   - name: als_net
     datasets: [clean, confounded, shuffled]
     model: als_net
-    pooling: [average, max, capsule]  # the paper's is average
+    pooling: [average, capsule]  # the paper's is average
     reference: average
     metric: accuracy
     baselines: [logistic, svm, random_forest, adaboost]
