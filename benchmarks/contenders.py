@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from networks import keras_network, torch_network
 
-from poolbench.config.cells import bundles
+from poolbench.config.bundles import bundles
 from poolbench.config.datasets import Simulated, SimulatedBarcodes
 from poolbench.config.settings import Balance, Experiment
 from poolbench.data.balance import balance
@@ -40,7 +40,7 @@ class Task:
             "kernels": self.kernels,
             "training": training,
         }
-        (bundle,) = bundles(Experiment(name="timed", datasets="timed", **settings)).values()
+        (bundle,) = bundles(Experiment(name="timed", datasets="timed", **settings), size=9).values()
         self.cell = bundle.cells[0]
         if self.model == "barcode_cnn":
             source = SimulatedBarcodes(species=max(self.records // 50, 3), length=self.length)

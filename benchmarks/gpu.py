@@ -15,7 +15,7 @@ import numpy as np
 from networks import keras_network
 from sklearn.metrics import roc_auc_score
 
-from poolbench.config.cells import bundles
+from poolbench.config.bundles import bundles
 from poolbench.config.datasets import TrainAndTestFiles
 from poolbench.config.settings import Experiment
 from poolbench.data.dataset import TEST, TRAIN, VALIDATION

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from poolbench.config.cells import bundles
+from poolbench.config.bundles import bundles
 from poolbench.config.settings import Experiment
 from poolbench.data.dataset import Dataset
 from poolbench.pooling.registry import methods
@@ -28,7 +28,7 @@ SETTINGS = {
 def aucs(given, method, device, backend):
     model, path = given.split("=", 1)
     experiment = Experiment(name="a", datasets="a", model=model, pooling=method, **SETTINGS[model])
-    (bundle,) = bundles(experiment, backend).values()
+    (bundle,) = bundles(experiment, backend, size=100).values()
     with tempfile.TemporaryDirectory() as scratch:
         runs = list(run_bundle(bundle, Dataset.load(path), Path(scratch), 1, device))
     return np.array([run.get("test", {}).get("auc", np.nan) for run, _ in runs])

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from poolbench.config.cells import bundles
+from poolbench.config.cells import cells
 from poolbench.config.load import load_settings
 from poolbench.config.settings import Experiment
 from poolbench.data.dataset import TEST, VALIDATION
@@ -38,7 +38,7 @@ def main(config, *variants):
     for variant in variants:
         settings = {"pooling": "expectation", "seeds": [1]} | yaml.safe_load(variant)
         experiment = Experiment(name="tuning", datasets="all", recipe="tuned", **settings)
-        for cell in (cell for bundle in bundles(experiment).values() for cell in bundle.cells):
+        for _, cell in cells(experiment):
             results = [train([cell])[0].result for train in trainers]
             means = [np.mean([r["validation"][key] for r in results]) for key in ("auc", "loss")]
             each = [f"{r['validation']['auc']:.3f}/{r['best_epoch']}" for r in results]

@@ -53,7 +53,7 @@ experiments:
     pooling: [average, capsule]
     baselines: [logistic]
     seeds: [1, 2]
-    training: {epochs: 4}
+    training: {epochs: 12}
 
 figures:
   formats: [png, pdf]

@@ -10,7 +10,7 @@ import numpy as np
 import yaml
 from Bio.Data.CodonTable import unambiguous_dna_by_id
 
-from poolbench.config.cells import bundles
+from poolbench.config.bundles import bundles
 from poolbench.config.datasets import Simulated
 from poolbench.config.settings import Experiment
 from poolbench.data.frame import COI
@@ -25,7 +25,7 @@ REPOSITORY = Path(__file__).parents[1]
 def make_bundle(pooling="max", **settings):
     settings = {"kernels": 8, "kernel_length": 8, "seeds": [1]} | settings
     experiment = Experiment(name="test", datasets="any", pooling=pooling, **settings)
-    (bundle,) = bundles(experiment).values()
+    (bundle,) = bundles(experiment, size=1000).values()
     return bundle
 
 
@@ -187,7 +187,18 @@ def two_bit(genome):
 
 def vcf_text(people, positions, calls, chromosome="1"):
     """`calls` counts G against the reference A, as (sites, people), with -1 for missing."""
-    header = "#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT".split() + list(people)
+    header = [
+        "#CHROM",
+        "POS",
+        "ID",
+        "REF",
+        "ALT",
+        "QUAL",
+        "FILTER",
+        "INFO",
+        "FORMAT",
+        *list(people),
+    ]
     spelt = np.array(["0/0", "0/1", "1/1", "./."])
     rows = [
         [chromosome, str(position), ".", "A", "G", ".", "PASS", ".", "GT", *spelt[row]]

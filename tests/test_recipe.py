@@ -52,7 +52,7 @@ def test_two_strands_pool_as_the_better_of_two_single_scans():
 class Drift:
     """An engine whose one weight rises by its pace at each step, and whose losses are scripted."""
 
-    positions, criterion = 1, staticmethod(cross_entropy)
+    lengths, criterion = np.ones(8, int), staticmethod(cross_entropy)
 
     def __init__(self, logits):
         self.script = iter([0, *logits])

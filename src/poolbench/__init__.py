@@ -10,6 +10,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import keras
     import numpy as np
+    import pandas as pd
+
+__version__ = "0.1.0"
 
 
 def load_model(path: str | Path, plugins: Iterable[str | Path] = ()) -> "keras.Model":
@@ -17,6 +20,25 @@ def load_model(path: str | Path, plugins: Iterable[str | Path] = ()) -> "keras.M
     from poolbench.models import load
 
     return load(path, plugins)
+
+
+def predict(
+    model: str | Path,
+    records: str | Path | Iterable[str],
+    sequence: str | None = None,
+    id: str | None = None,
+    plugins: Iterable[str | Path] = (),
+) -> "pd.DataFrame":
+    """Score a file, or a list of sequences, with a stored model: `id`, `prediction`, `p_<class>`.
+
+    `sequence` and `id` name a table's columns.
+    """
+    import pandas as pd
+
+    from poolbench.scoring.scores import scores
+
+    given = Path(records) if isinstance(records, str | Path) else records
+    return pd.concat(scores(Path(model), given, sequence, id, plugins), ignore_index=True)
 
 
 def one_hot(

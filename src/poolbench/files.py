@@ -2,15 +2,19 @@
 
 import hashlib
 import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 if TYPE_CHECKING:
     import pandas as pd
 
 GUARD = "'"  # before text that a spreadsheet would run as a formula
 TEXT_COLUMNS = ["dataset", "pooling", "reference", "protocol", "planted", "class", "note"]
-TEXT_COLUMNS += ["gene", "name"]
+TEXT_COLUMNS += ["gene", "name", "method", "against", "predicted"]
+_FORMULAS = tuple("=+-@")
 
 
 def canonical(value: Any) -> str:
@@ -25,7 +29,7 @@ def digest(*parts: Any) -> str:
 
 def source_hash(subpackage: str) -> str:
     """For a rule's params: Snakemake does not see edits to the modules that a script imports."""
-    paths = sorted((Path(__file__).parent / subpackage).glob("*.py"))
+    paths = sorted((Path(__file__).parent / subpackage).glob("*.*"))
     return digest(*(path.read_bytes() for path in paths))
 
 
@@ -35,19 +39,39 @@ def stamp(path: Path) -> list[int]:
     return [status.st_size, status.st_mtime_ns]
 
 
-def write_json(path: str | Path, value: Any) -> None:
-    Path(path).write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", "utf-8")
+@contextmanager
+def whole_or_nothing(path: Path) -> Iterator[TextIO]:
+    """An error while writing leaves any older file as it was."""
+    direct = path.exists() and not path.is_file()  # such as a pipe
+    draft = path if direct else path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        with draft.open("w", encoding="utf-8", newline="") as file:
+            yield file
+        if not direct:
+            draft.replace(path)
+    finally:
+        if not direct:
+            draft.unlink(missing_ok=True)
+
+
+def write_json(path: str | Path, value: Any, indent: int | None = 2) -> None:
+    Path(path).write_text(json.dumps(value, indent=indent, ensure_ascii=False) + "\n", "utf-8")
 
 
 def read_json(path: str | Path) -> Any:
     return json.loads(Path(path).read_bytes())
 
 
-def write_table(path: str | Path, table: "pd.DataFrame") -> None:
+def write_table(path: str | Path | TextIO, table: "pd.DataFrame", header: bool = True) -> None:
     """Write a TSV file that is safe to open in a spreadsheet."""
-    text = table.select_dtypes(exclude="number").columns
-    safe = {name: table[name].replace(r"^([=+\-@])", GUARD + r"\1", regex=True) for name in text}
-    table.assign(**safe).to_csv(path, sep="\t", index=False)
+    text = table.select_dtypes(exclude=["number", "bool"]).columns
+    risky = [name for name in text if any(_guarded(x) is not x for x in table[name].unique())]
+    safe = {name: table[name].map(_guarded) for name in risky}
+    table.assign(**safe).to_csv(path, sep="\t", index=False, header=header)
+
+
+def _guarded(cell: Any) -> Any:
+    return GUARD + cell if isinstance(cell, str) and cell.startswith(_FORMULAS) else cell
 
 
 def read_table(path: str | Path) -> "pd.DataFrame":
@@ -55,4 +79,6 @@ def read_table(path: str | Path) -> "pd.DataFrame":
     import pandas as pd
 
     names = dict.fromkeys(TEXT_COLUMNS, str)
-    return pd.read_csv(path, sep="\t", dtype=names, keep_default_na=False, na_values=[""])
+    return pd.read_csv(
+        path, sep="\t", dtype=names, keep_default_na=False, na_values=[""], low_memory=False
+    )

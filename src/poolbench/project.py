@@ -5,9 +5,10 @@ from pathlib import Path
 from poolbench.errors import InputError
 
 _PACKAGE = Path(__file__).parent
-# A wheel carries the checkout's workflow/, config/ and profiles/ inside the package.
+# A wheel carries the checkout's workflow/, envs/, config/, profiles/ and docs/ inside the package.
 _ROOT = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parents[1]
 WORKFLOW = _ROOT / "workflow" / "Snakefile"
+ENVS = _ROOT / "envs"
 
 _SNAKEFILE = b"""from poolbench.project import WORKFLOW
 
@@ -15,14 +16,18 @@ workflow.include(str(WORKFLOW), overwrite_default_target=True)
 """
 
 
-def init(folder: Path) -> list[Path]:
+def init(folder: Path, config: bytes | None = None) -> list[Path]:
     """Write a project into `folder`, or nothing if that would replace a different file."""
-    shipped = [*(_ROOT / "config").rglob("*"), *(_ROOT / "profiles").rglob("*")]
+    shipped = [
+        path for name in ("config", "profiles", "docs") for path in (_ROOT / name).rglob("*")
+    ]
     files = {folder / "Snakefile": _SNAKEFILE} | {
         folder / path.relative_to(_ROOT): path.read_bytes()
         for path in sorted(shipped)
         if path.is_file()
     }
+    if config:
+        files[folder / "config/config.yaml"] = config
     for path, content in files.items():
         if path.exists() and path.read_bytes() != content:
             raise InputError(f"{path} exists already. Move it, or choose another folder.")

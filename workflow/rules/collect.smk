@@ -1,17 +1,18 @@
 rule collect:
-    """Tabulate an experiment's runs."""
+    """Tabulate an experiment's runs, test the differences, and give the verdict."""
     input:
         runs=get_run_files,
         recovery=get_recovery_files,
         audits=lambda wildcards: expand(rules.prepare.output.audit, dataset=get_planted(wildcards)),
     output:
-        runs="results/{experiment}/runs.tsv",
-        summary="results/{experiment}/summary.tsv",
-        overall="results/{experiment}/overall.tsv",
-        parameters="results/{experiment}/parameters.tsv",
-        curves="results/{experiment}/curves.tsv",
+        **{name: f"results/{{experiment}}/{name}.tsv" for name in TABLES},
+        verdict="results/{experiment}/" + VERDICT,
     log:
         "logs/collect/{experiment}.log",
+    conda:
+        CPU_ENV
+    resources:
+        mem_mb=lambda wildcards, attempt: get_table_megabytes(wildcards.experiment) * attempt,
     params:
         comparison=get_comparison,
         code=source_hash("analysis"),

@@ -1,15 +1,23 @@
 import json
+import os
 import sys
 from pathlib import Path
 
-from poolbench.config.cells import TRAINING_VERSION, bundles
+from poolbench.config import costs
+from poolbench.config.briefs import comparison, drawing, effective
+from poolbench.config.bundles import bundles
+from poolbench.config.cells import TRAINING_VERSION
 from poolbench.config.cohorts import CohortSource
 from poolbench.config.datasets import ENCODE_FILES, ENCODE_FOLDER
+from poolbench.config.figures import MOST_LOGOS, TABLE_FORMATS
+from poolbench.config.figures import TABLES as PRINTED
 from poolbench.config.load import CONFIG_FILE, check_yaml, load_published, load_settings
+from poolbench.data.fitness import needs
 from poolbench.errors import InputError
-from poolbench.files import canonical, source_hash, stamp
+from poolbench.files import digest, source_hash, stamp
+from poolbench.layout import REPORT, RESULTS, TABLES, VERDICT
 from poolbench.outdated import remove_outdated
-from poolbench.project import WORKFLOW
+from poolbench.project import ENVS, WORKFLOW
 from poolbench.terminal.monitor import Monitor
 
 try:
@@ -25,10 +33,17 @@ SCRIPTS = str(WORKFLOW.parent / "scripts")
 DATASETS = SETTINGS.used_datasets
 COHORTS = [name for name, source in DATASETS.items() if isinstance(source, CohortSource)]
 EXPERIMENTS = {experiment.name: experiment for experiment in SETTINGS.experiments}
-BUNDLES = {name: bundles(each, SETTINGS.backend) for name, each in EXPERIMENTS.items()}
+BUNDLES = {
+    name: bundles(e, SETTINGS.backend, SETTINGS.bundle_size) for name, e in EXPERIMENTS.items()
+}
+DRAWINGS = {name: drawing(SETTINGS, each) for name, each in EXPERIMENTS.items()}
+DRAWING = {
+    "figures": SETTINGS.figures.model_dump_json(include={"formats", "dpi", "width", "height"}),
+    "code": source_hash("figures"),
+}
 BALANCES = {each.balance.stem: each.balance for each in SETTINGS.experiments}
 DATA_CODE = "".join(map(source_hash, ["data", "genotypes", "motifs"]))
-MOST_LOGOS = 24  # data sets of an experiment; any other's are drawn when asked for by path
+CPU_ENV, GPU_ENV = (str(ENVS / f"{device}.yaml") for device in ("cpu", "gpu"))
 monitor = Monitor()
 
 # Snakemake notices new settings only by its records in .snakemake. Should those be lost, this
@@ -48,7 +63,6 @@ wildcard_constraints:
     taxon="[^/]+",
     name="[^/]+",
     group="[^/]+",
-    option="[^/]+",
 
 
 # Snakemake compares a rule's params as an unnamed set of strings, so related settings go as one.
@@ -124,29 +138,71 @@ def get_recovery_files(wildcards):
 
 
 def get_comparison(wildcards):
-    experiment = EXPERIMENTS[wildcards.experiment]
-    return canonical(
-        {
-            "metric": experiment.metric,
-            "reference": experiment.reference_label,
-            "order": [experiment.datasets, experiment.labels],
-            "published": PUBLISHED[experiment.name],
-            "split_here": [n for n in experiment.datasets if not DATASETS[n].keeps_its_test_set],
-            "simulated": [n for n in experiment.datasets if "simulated" in DATASETS[n].format],
-        }
+    name = wildcards.experiment
+    return comparison(SETTINGS, EXPERIMENTS[name], PUBLISHED[name]).model_dump_json()
+
+
+def get_device(wildcards, resources):
+    """A job that was given a card uses it. Snakemake tracks no function of resources."""
+    given = resources.get("gpu") or "gpu" in str(resources.get("gres"))
+    return SETTINGS.device or ("gpu" if given else "cpu")
+
+
+def of_training(cost):
+    return lambda wildcards, input, attempt: cost(
+        get_bundle(wildcards).cells, get_size(input.data), attempt
     )
 
 
-def get_sweep(wildcards):
-    return json.dumps(EXPERIMENTS[wildcards.experiment].sweeps[wildcards.option])
+def get_size(path):
+    return os.path.getsize(path) if os.path.exists(path) else 0
 
 
-def get_optional_outputs(wildcards=None):
+def get_data_megabytes(wildcards, attempt):
+    return costs.data_megabytes(DATASETS[wildcards.dataset]) * attempt
+
+
+def get_table_megabytes(name):
+    return 2000 + EXPERIMENTS[name].size * len(EXPERIMENTS[name].datasets) // 20
+
+
+def get_formats(stem, kind, category, title):
+    """A figure in each format. The first also goes into Snakemake's own report."""
+    first, *others = (f"{stem}.{extension}" for extension in SETTINGS.figures.saved_formats)
+    return [reported(first, kind, category, title), *others]
+
+
+def reported(path, kind, category, title):
+    caption = str(WORKFLOW.parent / "report" / f"{kind}.rst")
+    return report(path, caption=caption, category=category, labels={"kind": kind, "name": title})
+
+
+def get_figure_outputs(name):
+    figures = [
+        path
+        for stem, kind in DRAWINGS[name].stems.items()
+        for path in get_formats(f"results/{name}/figures/{stem}", kind, name, stem)
+    ]
+    tables = [f"{table}.{extension}" for table in PRINTED for extension in TABLE_FORMATS]
+    return figures + [reported(f"results/{name}/tables/{t}", "table", name, t) for t in tables]
+
+
+def get_pictures(wildcards=None):
+    yield from expand(rules.manhattan.output, dataset=COHORTS)
     for name, experiment in EXPERIMENTS.items():
-        yield from expand(rules.sweep.output, experiment=name, option=experiment.sweeps)
-        if len(experiment.datasets) > 1 and len(experiment.pooling) > 1:
-            yield from expand(rules.differences.output, experiment=name)
+        yield from map(str, get_figure_outputs(name))
         if experiment.motifs:
             drawn = experiment.datasets[:MOST_LOGOS]
-            yield from expand(rules.motifs.output, experiment=name, dataset=experiment.datasets)
             yield from expand(rules.logos.output, experiment=name, dataset=drawn)
+
+
+def get_motif_files(wildcards=None):
+    for name, experiment in EXPERIMENTS.items():
+        if experiment.motifs:
+            yield from expand(rules.motifs.output, experiment=name, dataset=experiment.datasets)
+
+
+def get_all_bundle_files(wildcards):
+    for name, experiment in EXPERIMENTS.items():
+        names = {"experiment": name, "dataset": experiment.datasets, "bundle": BUNDLES[name]}
+        yield from expand(rules.train.output.runs, **names)

@@ -1,61 +1,24 @@
-DRAWING = {"figures": SETTINGS.figures.model_dump_json(), "code": source_hash("figures")}
+# A rule for each experiment, as its config decides which figures it has.
+for number, (name, drawing) in enumerate(DRAWINGS.items(), start=1):
 
-
-rule figures:
-    """Draw an experiment's scores and learning curves."""
-    input:
-        runs=rules.collect.output.runs,
-        summary=rules.collect.output.summary,
-        curves=rules.collect.output.curves,
-    output:
-        expand(
-            "results/{{experiment}}/figures/{plot}.{format}",
-            plot=["violin", "box", "curves"],
-            format=SETTINGS.figures.formats,
-        ),
-    log:
-        "logs/figures/{experiment}.log",
-    params:
-        **DRAWING,
-    script:
-        "../scripts/figures.py"
-
-
-rule sweep:
-    """Draw the scores along one option of a pooling method."""
-    input:
-        runs=rules.collect.output.runs,
-        summary=rules.collect.output.summary,
-    output:
-        expand(
-            "results/{{experiment}}/figures/sweep_{{option}}_{plot}.{format}",
-            plot=["violin", "box"],
-            format=SETTINGS.figures.formats,
-        ),
-    log:
-        "logs/sweep/{experiment}/{option}.log",
-    params:
-        **DRAWING,
-        entries=get_sweep,
-    script:
-        "../scripts/sweep.py"
-
-
-rule differences:
-    """Draw each method's difference from the reference on each data set."""
-    input:
-        summary=rules.collect.output.summary,
-        overall=rules.collect.output.overall,
-    output:
-        expand(
-            "results/{{experiment}}/figures/differences.{format}", format=SETTINGS.figures.formats
-        ),
-    log:
-        "logs/differences/{experiment}.log",
-    params:
-        **DRAWING,
-    script:
-        "../scripts/differences.py"
+    rule:
+        name:
+            f"figures_{number}"
+        input:
+            **{table: path.format(experiment=name) for table, path in rules.collect.output.items()},
+        output:
+            get_figure_outputs(name),
+        log:
+            f"logs/figures/{name}.log",
+        conda:
+            CPU_ENV
+        resources:
+            mem_mb=get_table_megabytes(name),
+        params:
+            drawing=drawing.model_dump_json(),
+            code=source_hash("figures"),
+        script:
+            "../scripts/figures.py"
 
 
 rule logos:
@@ -65,12 +28,13 @@ rule logos:
         runs=rules.collect.output.runs,
         summary=rules.collect.output.summary,
     output:
-        expand(
-            "results/{{experiment}}/motifs/{{dataset}}/logos.{format}",
-            format=SETTINGS.figures.formats,
+        get_formats(
+            "results/{experiment}/motifs/{dataset}/logos", "logos", "{experiment}", "{dataset}"
         ),
     log:
         "logs/logos/{experiment}/{dataset}.log",
+    conda:
+        CPU_ENV
     params:
         **DRAWING,
         definition=get_definition,
@@ -83,9 +47,11 @@ rule manhattan:
     input:
         promoters=rules.promoters.output.promoters,
     output:
-        expand("results/datasets/{{dataset}}/promoters.{format}", format=SETTINGS.figures.formats),
+        get_formats("results/datasets/{dataset}/promoters", "promoters", "Data sets", "{dataset}"),
     log:
         "logs/manhattan/{dataset}.log",
+    conda:
+        CPU_ENV
     params:
         **DRAWING,
         score=lambda wildcards: get_screening(wildcards).score,

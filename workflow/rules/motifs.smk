@@ -5,6 +5,8 @@ rule jaspar:
     log:
         "logs/jaspar/{group}.log",
     priority: 1  # Tomtom takes a minute to compile on first use; training can run beside it
+    conda:
+        CPU_ENV
     params:
         code=source_hash("motifs"),
     script:
@@ -23,6 +25,8 @@ rule motifs:
         recovery="results/{experiment}/motifs/{dataset}/recovery.tsv",
     log:
         "logs/motifs/{experiment}/{dataset}.log",
+    conda:
+        CPU_ENV
     params:
         definition=get_definition,
         top=lambda wildcards: EXPERIMENTS[wildcards.experiment].motifs.top,

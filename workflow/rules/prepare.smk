@@ -8,13 +8,33 @@ rule prepare:
         audit="results/datasets/{dataset}/audit.json",
     log:
         "logs/prepare/{dataset}.log",
-    priority: 1  # so that a bad file is found before hours of training
+    conda:
+        CPU_ENV
+    resources:
+        mem_mb=get_data_megabytes,
     params:
         definition=get_definition,
-        stamps=get_source_stamps,
+        origin=lambda wildcards: DATASETS[wildcards.dataset].origin(),
         code=DATA_CODE,
     script:
         "../scripts/prepare.py"
+
+
+rule check:
+    """No training starts until every data set is read, and suits its experiments."""
+    input:
+        expand(rules.prepare.output.audit, dataset=DATASETS),
+    output:
+        touch("results/datasets/.checked"),
+    log:
+        "logs/check.log",
+    localrule: True
+    conda:
+        CPU_ENV
+    params:
+        needs=json.dumps([needs(each) for each in SETTINGS.experiments]),
+    script:
+        "../scripts/check.py"
 
 
 rule balance:
@@ -26,7 +46,10 @@ rule balance:
         audit="results/datasets/{dataset}/balanced/{balance}.json",
     log:
         "logs/balance/{dataset}/{balance}.log",
-    priority: 1
+    conda:
+        CPU_ENV
+    resources:
+        mem_mb=get_data_megabytes,
     params:
         settings=lambda wildcards: BALANCES[wildcards.balance].model_dump_json(),
     script:

@@ -8,6 +8,10 @@ rule windows:
     log:
         "logs/windows/{dataset}.log",
     priority: 1
+    conda:
+        CPU_ENV
+    resources:
+        mem_mb=get_data_megabytes,
     params:
         definition=get_cohort_definition,
         stamps=get_source_stamps,
@@ -25,6 +29,8 @@ rule screen:
     log:
         "logs/screen/{dataset}/{shard}-of-{shards}.log",
     priority: 1
+    conda:
+        CPU_ENV
     threads: 1
     params:
         training=lambda wildcards: get_screening(wildcards).training.model_dump_json(),
@@ -43,6 +49,8 @@ rule promoters:
     log:
         "logs/promoters/{dataset}.log",
     priority: 1
+    conda:
+        CPU_ENV
     params:
         screening=lambda wildcards: get_screening(wildcards).model_dump_json(),
     script:

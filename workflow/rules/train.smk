@@ -2,15 +2,23 @@ rule train:
     """Train the cells of one bundle that the model store lacks."""
     input:
         data=get_training_data,
+        checked=ancient(rules.check.output),
     output:
         runs="results/{experiment}/bundles/{dataset}/{bundle}.json",
     log:
         "logs/train/{experiment}/{dataset}/{bundle}.log",
+    conda:
+        GPU_ENV if SETTINGS.device == "gpu" else CPU_ENV
     threads: 1
+    resources:
+        gpu=int(SETTINGS.device == "gpu"),
+        mem_mb=of_training(costs.training_megabytes),
+        runtime=of_training(costs.training_minutes),
     params:
-        bundle=lambda wildcards: get_bundle(wildcards).model_dump_json(),
-        # Snakemake does not track a function of resources, so a new device reruns nothing.
-        device=lambda wildcards, resources: SETTINGS.device,
+        digest=lambda wildcards: digest(get_bundle(wildcards).text.encode()),
+        # As a function of resources, this long text stays out of Snakemake's records.
+        bundle=lambda wildcards, resources: get_bundle(wildcards).text,
+        device=get_device,
     script:
         "../scripts/train.py"
 
@@ -24,6 +32,10 @@ rule baseline:
         predictions="results/datasets/{dataset}/baselines/{baseline}.tsv",
     log:
         "logs/baseline/{dataset}/{baseline}.log",
+    conda:
+        CPU_ENV
+    resources:
+        mem_mb=get_data_megabytes,
     params:
         code=source_hash("baselines") + source_hash("analysis"),
     script:

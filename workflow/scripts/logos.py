@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from poolbench.config.datasets import parse_definition
-from poolbench.config.settings import Figures
+from poolbench.config.figures import Figures
 from poolbench.figures.logos import plot_logos
 from poolbench.figures.style import save
 from poolbench.files import read_table

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from poolbench.config.settings import Figures
+from poolbench.config.figures import Figures
 from poolbench.figures.manhattan import plot_manhattan
 from poolbench.figures.style import save
 from poolbench.files import read_table

@@ -14,5 +14,5 @@ with job(snakemake.log[0], f"data set {name!r}"):
         prepared = prepare(parse_definition(snakemake.params.definition))
     prepared.dataset.save(snakemake.output.data)
     write_table(snakemake.output.splits, prepared.splits)
-    write_json(snakemake.output.audit, prepared.audit)
+    write_json(snakemake.output.audit, prepared.audit | {"made_from": snakemake.params.origin})
     tell(f"Data set {name!r}", of_dataset(prepared.audit), snakemake.output.audit)

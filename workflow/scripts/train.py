@@ -1,6 +1,6 @@
 from time import monotonic
 
-from poolbench.config.cells import Bundle
+from poolbench.config.bundles import Bundle
 from poolbench.data.dataset import Dataset
 from poolbench.files import write_json
 from poolbench.terminal.journal import job, note
@@ -20,4 +20,4 @@ with job(snakemake.log[0], f"training on {dataset!r}"):
         if "error" in run:
             note(error=f"A model failed: {run['error']}. Details are in {snakemake.log[0]}.")
         last = monotonic()
-    write_json(output, runs)
+    write_json(output, runs, indent=None)

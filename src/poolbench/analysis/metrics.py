@@ -13,9 +13,11 @@ from typing import get_args
 import numpy as np
 from scipy import sparse, special
 
-from poolbench.config.settings import Metric
+from poolbench.config.fields import Metric
 
 METRICS = list(get_args(Metric))
+METRIC_NAMES = {"auc": "AUC", "auc_pr": "AUC-PR", "f1": "F1", "mcc": "MCC"}
+METRIC_NAMES["motif_recovery"] = "motif recovery (-log10 E)"
 CHANCE_LEVEL = 0.005  # strict, as the predictions are those of the best of many epochs
 _SMALLEST = 1e-7  # Keras clips probabilities here too
 _OF_BOTH_SIDES = {"auc", "auc_pr", "specificity", "mcc"}
@@ -55,7 +57,7 @@ def weighted(
     classes = np.array([1]) if binary else np.unique(labels)
     if name in {"auc", "auc_pr"}:
         own = [_by_rank(name, labels == c, predicted[:, c - binary], weights) for c in classes]
-        return np.mean(own, axis=0)
+        return _over_classes(np.array(own), classes, labels, weights)
     if name == "loss":
         chances = np.hstack([1 - predicted.astype(float), predicted]) if binary else predicted
         losses = -np.log(chances[np.arange(len(labels)), labels].clip(_SMALLEST))
@@ -91,7 +93,18 @@ def _by_count(
         "f1": (2 * right, actual + called),
         "specificity": (total - actual - called + right, total - actual),
     }
-    return _ratio(*parts[name])[classes].mean(axis=0)
+    return _over_classes(_ratio(*parts[name])[classes], classes, labels, weights)
+
+
+def _over_classes(
+    scores: np.ndarray, classes: np.ndarray, labels: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """The plain mean, at weights of 1. Otherwise a class weighs as its mean record does, so that a
+    resample also varies where a class has a single test record."""
+    if len(classes) == 1:
+        return scores[0]
+    totals = _sums(labels, weights, np.ones(len(labels)), labels.max())[classes]
+    return np.average(scores, axis=0, weights=totals / np.bincount(labels)[classes, None])
 
 
 def _sums(keys: np.ndarray, weights: np.ndarray, counted: np.ndarray, last: int) -> np.ndarray:

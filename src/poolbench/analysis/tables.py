@@ -1,19 +1,21 @@
 """An experiment's tables."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any, get_args
+from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
 from poolbench.analysis.confounding import BATCH_SCORES
-from poolbench.config.settings import Metric
+from poolbench.analysis.metrics import METRICS
 
-METRICS = list(get_args(Metric))
 PROBLEMS = ["at_chance", "diverged", "failed"]
 GROUP = ["dataset", "model", "pooling", "kernels"]
-RUN = ["dataset", "pooling", "kernels", "seed"]  # what tells an experiment's networks apart
+# What tells an experiment's networks apart.
+RUN = ["dataset", "pooling", "kernels", "learning_rate", "seed"]
 CURVES = [
     prefix + name for name in ("loss", "accuracy", "auc_pr") for prefix in ("", "validation_")
 ]
@@ -40,11 +42,12 @@ def runs_table(runs: Runs, metric: str) -> pd.DataFrame:
         for run in runs
     ]
     columns = [*GROUP, "seed", "status", "parameters", "epochs", "train_seconds", "model_path"]
-    columns += [*METRICS, "validation_score", "best_epoch", "device", "protocol"]
+    columns += [*METRICS, "validation_score", "best_epoch", "learning_rate", "device"]
+    columns += ["software", "protocol", *["error"] * any("error" in run for run in runs)]
     of_batches = [name for name in BATCH_SCORES if any(name in row for row in rows)]
     columns += of_batches
     counts = dict.fromkeys(["kernels", "seed", "parameters", "epochs", "best_epoch"], "Int64")
-    scores = dict.fromkeys([*METRICS, "validation_score", *of_batches], float)
+    scores = dict.fromkeys([*METRICS, "validation_score", "learning_rate", *of_batches], float)
     table = pd.DataFrame(rows, columns=columns).astype(counts | scores)
     options = [run.get("options", {}) for run in runs]
     settings = pd.DataFrame(options, dtype=object)
@@ -104,10 +107,20 @@ def parameters_table(runs: pd.DataFrame) -> pd.DataFrame:
 def curves_table(runs: Runs) -> pd.DataFrame:
     """A row per run and epoch."""
     trained = [run for run in runs if "history" in run]
-    names = pd.DataFrame(trained, columns=[*GROUP, "seed", "protocol"])
+    names = pd.DataFrame(trained, columns=[*GROUP, "learning_rate", "seed", "protocol"])
     table = names.loc[names.index.repeat([len(run["history"]["epoch"]) for run in trained])]
     columns = {
-        name: np.array([value for run in trained for value in run["history"][name]], float)
+        name: np.array([*chain.from_iterable(run["history"][name] for run in trained)], float)
         for name in ["epoch", *CURVES]
     }
     return table.assign(**columns).astype({"epoch": int}).reset_index(drop=True)
+
+
+def confusion_table(runs: Runs) -> pd.DataFrame:
+    """How often each class was taken for each, summed over the seeds of `runs`."""
+    counts: Counter[tuple] = Counter()
+    for run in runs:
+        for actual, predicted, records in run.get("confusion", ()):
+            counts[run["dataset"], run["pooling"], run["kernels"], actual, predicted] += records
+    columns = ["dataset", "pooling", "kernels", "class", "predicted", "records"]
+    return pd.DataFrame([(*key, count) for key, count in counts.items()], columns=columns)

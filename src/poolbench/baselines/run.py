@@ -31,4 +31,4 @@ def run_baseline(name: str, data: Dataset) -> tuple[dict[str, Any] | None, pd.Da
     run = {"model": name, "train_seconds": round(time.perf_counter() - start, 3), "device": "cpu"}
     predicted = chances[:, 1:] if len(data.classes) == 2 else chances
     result, predictions = evaluate(data, *np.split(predicted, [len(data.rows(VALIDATION))]))
-    return run | result | data.description, predictions
+    return run | result, predictions

@@ -1,6 +1,7 @@
 """Expands an experiment into the models to train on each of its data sets."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,7 @@ from poolbench.files import canonical, digest
 from poolbench.pooling.registry import Method, methods, read_plugin
 
 # Raise this with any change to models, training or scoring that changes a result.
-TRAINING_VERSION = 2
-BUNDLE_SIZE = 25
+TRAINING_VERSION = 3
 
 
 class Cell(BaseModel):
@@ -43,14 +43,15 @@ class Cell(BaseModel):
 
     @property
     def key(self) -> str:
-        return digest(
-            canonical(self.model_dump(exclude={"plugin"}, exclude_defaults=True)).encode()
-        )
+        return self._hash(without={"plugin"})
 
     @property
     def shape(self) -> str:
         """Shared by the cells that differ only in their seed."""
-        return self.model_copy(update={"seed": 0}).key
+        return self._hash(without={"plugin", "seed"})
+
+    def _hash(self, without: set[str]) -> str:
+        return digest(canonical(self.model_dump(exclude=without, exclude_defaults=True)).encode())
 
     def method(self) -> Method:
         method = read_plugin(self.plugin) if self.plugin else methods()[self.pooling]
@@ -59,36 +60,27 @@ class Cell(BaseModel):
         return method
 
 
-class Bundle(BaseModel):
-    """The cells of one pooling entry that one job trains."""
-
-    label: str
-    cells: list[Cell]
-
-
-def bundles(
-    experiment: Experiment, backend: str = "tensorflow", size: int = BUNDLE_SIZE
-) -> dict[str, Bundle]:
-    """Bundles by name: a function of the config alone, as each cluster node works them out."""
-    named = {}
+def cells(experiment: Experiment, backend: str = "tensorflow") -> Iterator[tuple[str, Cell]]:
+    """Each with its label. Those that differ only in their seed follow one another."""
     counts: Sequence[int | None] = sorted(experiment.kernels)
-    shared = experiment.model_dump(include=Cell.model_fields.keys() - {"pooling", "kernels"})
-    for label, entry in zip(experiment.labels, experiment.pooling, strict=True):
-        cells = [
-            Cell(
-                **shared,
-                pooling=entry.name,
-                options=dict(sorted(entry.options(experiment.defaults).items())),
-                kernels=kernels,
-                seed=seed,
-                backend=backend,
-                pooling_source=entry.method.source_hash,
-                training_version=TRAINING_VERSION,
-                plugin=entry.method.plugin,
-            )
-            for kernels in counts or [None]
-            for seed in sorted(experiment.seeds)
-        ]
-        for number, first in enumerate(range(0, len(cells), size), start=1):
-            named[f"{label}-{number}"] = Bundle(label=label, cells=cells[first:][:size])
-    return named
+    varying = {"pooling", "kernels", "training"}
+    shared = experiment.model_dump(include=Cell.model_fields.keys() - varying)
+    for (label, entry), kernels, training, seed in product(
+        zip(experiment.labels, experiment.pooling, strict=True),
+        counts or [None],
+        experiment.training.each(),
+        sorted(experiment.seeds),
+    ):
+        cell = Cell(
+            **shared,
+            pooling=entry.name,
+            options=dict(sorted(entry.options(experiment.defaults).items())),
+            kernels=kernels,
+            training=training,
+            seed=seed,
+            backend=backend,
+            pooling_source=entry.method.source_hash,
+            training_version=TRAINING_VERSION,
+            plugin=entry.method.plugin,
+        )
+        yield label, cell

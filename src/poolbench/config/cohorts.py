@@ -1,11 +1,11 @@
 """How the config defines a cohort of people with genotypes."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from poolbench.config.fields import AnyNumber, Choice, Distinct, File, Section, Seed
+from poolbench.config.fields import AnyNumber, Choice, Distinct, File, Label, Section, Seed
 from poolbench.config.source import Fractions, Source, Split
 from poolbench.errors import InputError
 
@@ -52,10 +52,15 @@ class CohortSource(Source):
     split: CohortSplit = CohortSplit()
     screening: Screening = Screening()
     shuffle_labels: bool = False
+    min_length: Literal[1] = 1
 
 
-def _as_written(label: Any) -> Any:
-    return str(label).lower() if isinstance(label, bool) else label
+def plink_files(path: Path) -> list[Path]:
+    """The three files, if `path` is one of them or their stem."""
+    if path.suffix in PLINK:
+        return [path.with_suffix(ending) for ending in PLINK]
+    files = [Path(f"{path}{ending}") for ending in PLINK]
+    return files if files[0].is_file() and not path.is_file() else []
 
 
 class Genotypes(CohortSource):
@@ -66,16 +71,12 @@ class Genotypes(CohortSource):
     sample: str | None = None
     label: str | None = None
     batch: str | None = None
-    classes: Annotated[list[Annotated[str, BeforeValidator(_as_written)]], Distinct] = []
+    classes: Annotated[list[Label], Distinct] = []
     chromosomes: AnyNumber[str] = []
 
     @property
     def plink(self) -> list[Path]:
-        """The three files, if `path` is one of them or their stem."""
-        if self.path.suffix in PLINK:
-            return [self.path.with_suffix(ending) for ending in PLINK]
-        files = [Path(f"{self.path}{ending}") for ending in PLINK]
-        return files if files[0].is_file() and not self.path.is_file() else []
+        return plink_files(self.path)
 
     def files(self) -> list[Path]:
         return [*(self.plink or [self.path]), self.genes, *filter(None, [self.phenotypes])]

@@ -67,7 +67,7 @@ def _matches(paths: Paths) -> list[tuple[str, Paths]]:
     first = next(iter(patterns.values()))
     if any(len(pieces) != len(first) for pieces in patterns.values()):
         raise InputError("the paths have different numbers of *, so their files cannot be paired.")
-    if "train" in paths and not {"train", "test"} <= patterns.keys():
+    if not {"train", "validation", "test"} & paths.keys() <= patterns.keys():
         raise InputError("put a * in both `train` and `test`, so that their files can be paired.")
     found = []
     for file in sorted(glob.glob("*".join(map(glob.escape, first)))):  # noqa: PTH207

@@ -22,11 +22,13 @@ from poolbench.config.fields import (
     Choice,
     Distinct,
     File,
+    Label,
     Name,
     OneOrMore,
     Seed,
     checked_file,
     lower,
+    require_distinct,
 )
 from poolbench.config.source import Fractions, Source, Split
 from poolbench.errors import InputError, nearest, unknown
@@ -242,12 +244,50 @@ def _pattern(text: str) -> str:
 
 class Fasta(LabelledFile):
     format: Literal["fasta"]
-    path: File
-    label_pattern: Annotated[str, AfterValidator(_pattern)]
+    path: File | None = None
+    label_pattern: Annotated[str, AfterValidator(_pattern)] | None = None
+    classes: dict[Label, OneOrMore[File]] = {}
+
+    def files(self) -> list[Path]:
+        return [*super().files(), *(path for own in self.classes.values() for path in own)]
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if bool(self.classes) == bool(self.path) or bool(self.path) != bool(self.label_pattern):
+            raise InputError("give either `classes`, or a `path` with a `label_pattern`.")
+        if len(self.classes) == 1:
+            raise InputError("`classes` takes two or more; of two, the last is the positive one.")
+        require_distinct(self.classes)
+        if len(set(self.files())) < len(self.files()):
+            raise InputError("`classes` names one file twice.")
+        return self
+
+
+class Table(LabelledFile):
+    format: Literal["table"]
+    path: File | None = None
+    train: File | None = None
+    validation: File | None = None
+    test: File | None = None
+    sequence: str | None = None
+    label: str | None = None
+    id: str | None = None
+    classes: Annotated[list[Label], Distinct] = []
+    uncertain_names: Choice[Literal["drop", "keep"]] = "keep"
 
     @property
-    def file(self) -> Path:
-        return self.path
+    def keeps_its_test_set(self) -> bool:
+        return bool(self.test) and not self.split.test_chromosomes
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if bool(self.path) == bool(self.train) or (self.path and (self.validation or self.test)):
+            raise InputError("give either a `path`, or `train` with any `validation` and `test`.")
+        if len(self.classes) == 1:
+            raise InputError("`classes` takes two or more; of two, the last is the positive one.")
+        if self.leaks and not self.path:
+            raise InputError("smote_before_split makes its own split, so it takes a `path`.")
+        return self
 
 
 def _tidy_format(given: Any) -> Any:
@@ -267,6 +307,7 @@ Definition = Annotated[
     | SimulatedBarcodes
     | Bold
     | Fasta
+    | Table
     | Genotypes
     | SimulatedGenotypes,
     Field(discriminator="format"),

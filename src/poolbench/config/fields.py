@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -106,5 +106,9 @@ AnyNumber = Annotated[list[T], _LISTED]
 OneOrMore = Annotated[list[T], Field(min_length=1), _LISTED]
 Distinct = AfterValidator(_distinct)
 Name = Annotated[str, AfterValidator(checked_name)]
+Metric = Literal[
+    "auc", "auc_pr", "accuracy", "precision", "recall", "specificity", "f1", "mcc", "loss"
+]
+Label = Annotated[str, BeforeValidator(lambda x: str(x).lower() if isinstance(x, bool) else x)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 File = Annotated[Path, AfterValidator(checked_file)]

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from poolbench.config.collections import members
 from poolbench.config.fields import AnyNumber, File, Section
 from poolbench.config.published import published_aucs
-from poolbench.config.settings import Mirrors, Settings
+from poolbench.config.settings import MOST_CELLS, Mirrors, Settings
 from poolbench.errors import InputError, nearest, unknown
 from poolbench.pooling.registry import methods
 
@@ -49,10 +49,20 @@ def configured_mirrors() -> Mirrors:
     return _basics(_project_config()).mirrors
 
 
-def _project_config() -> dict[str, Any]:
-    """That of the project in the working directory, if there is one."""
-    check_yaml(CONFIG_FILE)
-    config = yaml.safe_load(CONFIG_FILE.read_bytes()) if CONFIG_FILE.is_file() else None
+def project_settings(configfile: Path | None = None) -> Settings:
+    """As `snakemake --configfile` would find them in the working directory."""
+    from snakemake.utils import update_config
+
+    if not (path := configfile or CONFIG_FILE).is_file():
+        raise InputError(f"there is no file {path}. Run this in the project's folder.")
+    config, overrides = _project_config(), _project_config(configfile) if configfile else {}
+    update_config(config, overrides)
+    return load_settings(config, overrides)
+
+
+def _project_config(path: Path = CONFIG_FILE) -> dict[str, Any]:
+    check_yaml(path)
+    config = yaml.safe_load(path.read_bytes()) if path.is_file() else None
     return config if isinstance(config, dict) else {}
 
 
@@ -60,7 +70,7 @@ def _basics(config: dict[str, Any]) -> _Basics:
     try:
         return _Basics.model_validate({key: config.get(key) for key in _Basics.model_fields})
     except ValidationError as error:
-        raise _config_error(map(_describe, error.errors())) from None
+        raise invalid(error) from None
 
 
 def load_settings(config: dict[str, Any], overrides: dict[str, Any] | None = None) -> Settings:
@@ -72,10 +82,12 @@ def load_settings(config: dict[str, Any], overrides: dict[str, Any] | None = Non
     try:
         settings = Settings.model_validate(config, context=methods(plugins))
     except ValidationError as error:
-        raise _config_error(map(_describe, error.errors())) from None
+        raise invalid(error) from None
     except InputError as error:
         raise _config_error([f"plugins: {error}"]) from None
     settings = _with_members(settings)
+    if (cells := sum(each.size * len(each.datasets) for each in settings.experiments)) > MOST_CELLS:
+        raise _config_error([f"it asks for {cells:,} models, and the limit is {MOST_CELLS:,}."])
     if missing := list(_missing_files(settings)):
         raise _config_error(missing[:MOST_PROBLEMS])
     return settings
@@ -115,6 +127,10 @@ def load_published(settings: Settings) -> dict[str, dict[str, float]]:
         except InputError as error:
             raise _config_error([f"experiment {experiment.name!r}: published: {error}"]) from None
     return found
+
+
+def invalid(error: ValidationError) -> InputError:
+    return _config_error(map(_describe, error.errors()))
 
 
 def _config_error(problems: Iterable[str]) -> InputError:

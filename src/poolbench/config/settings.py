@@ -1,6 +1,8 @@
 """The one definition of the config. `config/README.md` documents each key."""
 
+import math
 from collections import Counter
+from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -21,6 +23,7 @@ from poolbench.config.fields import (
     Choice,
     Distinct,
     File,
+    Metric,
     Name,
     OneOrMore,
     Section,
@@ -32,30 +35,41 @@ from poolbench.config.fields import (
     require_distinct,
     spelt,
 )
+from poolbench.config.figures import Figures
 from poolbench.config.models import MODELS, Recipe
 from poolbench.config.pooling import PoolingEntry, pooling_entries
 from poolbench.config.published import PublishedTable
 from poolbench.errors import InputError, unknown
 
-Metric = Literal[
-    "auc", "auc_pr", "accuracy", "precision", "recall", "specificity", "f1", "mcc", "loss"
-]
-FigureFormat = Literal["png", "pdf", "svg"]
+MOST_CELLS = 1_000_000
 Baseline = Literal["nearest_neighbour", "logistic", "svm", "random_forest", "adaboost"]
 Model = Literal["motif_cnn", "barcode_cnn", "als_net"]
 _OF_THE_SCAN = "kernels", "kernel_length", "activation", "strands", "start", "motifs"
 
 
-class Training(Section):
+class _Schedule(Section):
     epochs: PositiveInt
     patience: PositiveInt | None
     batch_size: int = Field(ge=1, le=65_536)
-    learning_rate: PositiveFloat
     optimiser: Choice[Literal["adam", "adagrad", "sgd"]] = "adam"
     step_decay: NonNegativeFloat = 0
     decay: float = Field(1, gt=0, le=1)
     average_weights: bool = False
     fresh_shuffles: bool = False
+
+
+class Training(_Schedule):
+    learning_rate: PositiveFloat
+
+
+class Trainings(_Schedule):
+    """An experiment's: alike but for the learning rate."""
+
+    learning_rate: Annotated[OneOrMore[PositiveFloat], Distinct, AfterValidator(sorted)]
+
+    def each(self) -> list[Training]:
+        shared = self.model_dump(exclude={"learning_rate"})
+        return [Training(**shared, learning_rate=rate) for rate in self.learning_rate]
 
 
 class Balance(Section):
@@ -109,12 +123,13 @@ class Experiment(Section):
     l1: NonNegativeFloat = 0
     metric: Choice[Literal[Metric, "motif_recovery"]] | None = None
     reference: Name | None = None
+    margin: PositiveFloat | None = None
     seeds: Annotated[list[Seed], Field(min_length=1), Distinct] = [1, 2, 3]
     balance: Balance = Balance(name="none")
     baselines: Annotated[AnyNumber[Choice[Baseline]], Distinct] = []
     motifs: Annotated[Motifs | Literal[False], PlainValidator(_motifs)] = False
     published: AnyNumber[PublishedTable] = []
-    training: Training
+    training: Trainings
 
     @field_validator("published", mode="before")
     @classmethod
@@ -134,7 +149,7 @@ class Experiment(Section):
         }
         filled: dict[str, Any] = recipe.experiment | {"training": {}} | stated
         if isinstance(filled["training"], dict):
-            filled["training"] = recipe.training | Training.stated(filled["training"])
+            filled["training"] = recipe.training | Trainings.stated(filled["training"])
         return filled
 
     @property
@@ -152,6 +167,20 @@ class Experiment(Section):
     @property
     def labels(self) -> list[str]:
         return [self._label(entry) for entry in self.pooling]
+
+    @property
+    def methods(self) -> dict[str, str]:
+        """By label. The variants of a sweep are one method, of which validation picks the best."""
+        return {
+            label: (entry.label or entry.name) if entry.swept else label
+            for label, entry in zip(self.labels, self.pooling, strict=True)
+        }
+
+    @property
+    def size(self) -> int:
+        """Its models on each data set."""
+        lists = self.pooling, self.kernels or [None], self.seeds, self.training.learning_rate
+        return math.prod(map(len, lists))
 
     def _label(self, entry: PoolingEntry, without: str = "") -> str:
         """Its label with any swept options; else its name, with its options if that is shared."""
@@ -180,7 +209,7 @@ class Experiment(Section):
     @field_validator("name")
     @classmethod
     def _not_reserved(cls, name: str) -> str:
-        if lower(name) in {"datasets", "models", "report.html"}:
+        if lower(name) in {"datasets", "models", "partial", "report.html"}:
             raise InputError(f"results/{name} has another use. Choose another name.")
         return name
 
@@ -220,11 +249,6 @@ class Experiment(Section):
         return self
 
 
-class Figures(Section):
-    formats: Annotated[OneOrMore[Choice[FigureFormat]], Distinct] = ["png", "pdf"]
-    dpi: int = Field(200, ge=30, le=1200)
-
-
 Address = Annotated[str, Field(pattern=r"^https?://"), AfterValidator(lambda url: url.rstrip("/"))]
 _UCSC = "https://hgdownload.soe.ucsc.edu/goldenPath/hg19"
 
@@ -241,7 +265,8 @@ class Settings(Section):
     experiments: OneOrMore[Experiment]
     plugins: AnyNumber[File] = []
     backend: Choice[Literal["tensorflow", "jax"]] = "tensorflow"
-    device: Choice[Literal["cpu", "gpu"]] = "cpu"
+    device: Choice[Literal["cpu", "gpu"]] | None = None
+    bundle_size: PositiveInt | None = None
     mirrors: Mirrors = Mirrors()
     figures: Figures = Figures()
 
@@ -275,6 +300,18 @@ class Settings(Section):
             if experiments
             else given
         )
+
+    @model_validator(mode="after")
+    def _figures_name_methods(self) -> Self:
+        known = {n for each in self.experiments for pair in each.methods.items() for n in pair}
+        for name in [*self.figures.order, *self.figures.labels, *self.figures.palette]:
+            # A study's own file inherits these from config.yaml, so only a near miss is an error.
+            if name not in known and get_close_matches(name.lower(), known, cutoff=0.8):
+                raise InputError(f"figures: {unknown('method', name, known)}")
+        for each in self.experiments:
+            names = {*each.labels, *each.methods.values()}
+            require_distinct(self.figures.labels.get(name, name) for name in names)
+        return self
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:

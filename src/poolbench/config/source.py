@@ -4,10 +4,11 @@ import math
 from pathlib import Path
 from typing import Any
 
-from pydantic import NonNegativeFloat, PositiveFloat, field_validator
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, field_validator
 
-from poolbench.config.fields import AnyNumber, Section, Seed
+from poolbench.config.fields import AnyNumber, Section, Seed, listed
 from poolbench.errors import InputError
+from poolbench.files import canonical, digest, stamp
 
 Fractions = tuple[PositiveFloat, PositiveFloat, NonNegativeFloat]
 
@@ -33,11 +34,16 @@ class Split(Section):
 
 class Source(Section):
     split: Split = Split()
+    min_length: PositiveInt = 1
 
     def files(self) -> list[Path]:
         """Those that the user supplies."""
-        values = (v for _, value in self for v in (value if isinstance(value, list) else [value]))
+        values = (v for _, value in self for v in listed(value))
         return [v for v in values if isinstance(v, Path) and v not in self.downloads()]
+
+    def origin(self) -> str:
+        """Changes with the definition, and whenever one of the user's files is replaced."""
+        return digest(canonical([self.model_dump_json(), [*map(stamp, self.files())]]).encode())
 
     def downloads(self) -> list[Path]:
         return []

@@ -10,7 +10,7 @@ import keras
 import numpy as np
 
 from poolbench.analysis.metrics import probabilities
-from poolbench.config.cells import bundles
+from poolbench.config.cells import cells
 from poolbench.config.settings import Experiment
 from poolbench.contract.subject import LENGTHS, Broken, Subject, close, require
 from poolbench.data.sequences import Sequences
@@ -38,7 +38,7 @@ def trains(subject: Subject, **window: int | None) -> None:
         settings: dict = {"name": "check", "datasets": "check", "pooling": entry, "model": name}
         settings |= {"kernels": subject.channels, "kernel_length": 3, "training": {"epochs": 2}}
         experiment = Experiment.model_validate(settings, context={entry["name"]: subject.method})
-        cell = next(iter(bundles(experiment).values())).cells[0]
+        cell = next(cells(experiment))[1]
         model = build(cell, classes=3, length=sequences.longest)
         engine, start = engine_for(model, sequences), parameters_of(model)
         before = model.get_layer("scan").kernel.numpy()

@@ -27,7 +27,9 @@ def read_chipseq(source: TrainAndTestFiles) -> Records:
     for role, path in ("train", source.train), ("test", source.test):
         rows = _zeng(path) if source.format == "zeng" else _deepbind(path, source.split)
         table, counts = _read(path, rows)
-        table = table.assign(held_out=role == "test", origin=role + table.index.astype(str))
+        table = table.assign(
+            held_out=role == "test", origin=role + table.index.astype(str), file=path
+        )
         if source.format == "deepbind" and table["label"].all():
             counts["shuffles_added"] = len(table)
             table = with_shuffles(table, rng)
@@ -82,7 +84,8 @@ def _read(path: Path, rows: Iterator[Row]) -> tuple[pd.DataFrame, dict[str, int]
         else:
             counts["unknown_bases"] += blanks
             name = row.get("id") or f"record_{counts['read']}"
-            for column, cell in (row | {"id": name, "codes": codes, "label": value}).items():
+            read = {"id": name, "codes": codes, "label": value, "line": number}
+            for column, cell in (row | read).items():
                 kept[column].append(cell)
     if not kept:
         raise InputError(f"{path} holds no sequences. Check the path and the format.")

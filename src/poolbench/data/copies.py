@@ -12,7 +12,7 @@ from poolbench.data.sequences import BLANK, ONE_HOT
 
 FEWEST_SHARED = 50  # known bases that two records need in common
 _FEWEST_ALIKE = 0.02  # under this share, a class is of unrelated DNA and not worth lining up
-_BLOCK = 512
+_BLOCK, _SAMPLE = 512, 20_000
 
 
 def chains(left: np.ndarray, right: np.ndarray, count: int) -> np.ndarray:
@@ -41,10 +41,11 @@ def shifted_copies(texts: pd.Series, labels: pd.Series) -> np.ndarray:
     """As `copies`, with each class lined up on a long record of its own. Skips empty texts."""
     lined_up = pd.Series(b"", texts.index, object)
     for _, members in texts[texts != ""].groupby(labels):
-        distinct = sorted(set(members))
-        usual = np.median(list(map(len, distinct)))
-        target = max((text for text in distinct if len(text) <= 2 * usual), key=len)
-        if share_aligned(distinct, len(target), target) > _FEWEST_ALIKE:
+        distinct = members.unique().tolist()
+        sample = sorted(distinct[:: len(distinct) // _SAMPLE + 1])
+        usual = np.median(list(map(len, sample)))
+        target = max((text for text in sample if len(text) <= 2 * usual), key=len)
+        if share_aligned(sample, len(target), target) > _FEWEST_ALIKE:
             framed = {text: frame(text, len(target), target) for text in distinct}
             lined_up[members.index] = [
                 framed[t].codes if framed[t].aligned else b"" for t in members

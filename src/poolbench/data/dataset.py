@@ -29,6 +29,8 @@ class Dataset:
     shuffles: np.ndarray = field(default_factory=lambda: np.zeros(0, int))  # rows, of any split
     variants: list[str] | None = None  # of genotypes: chromosome:position:other:counted allele
     batches: list[str] | None = None  # each person's, if known
+    framed: bool = False  # whether records were cut and padded to `length`
+    test_groups: np.ndarray | None = None  # a number that related test records share
 
     @property
     def sequences(self) -> Sequences:
@@ -53,7 +55,8 @@ class Dataset:
         return digest(*self._arrays().values())
 
     def save(self, path: str | Path) -> None:
-        np.savez(path, allow_pickle=False, **self._arrays())
+        beside: dict = {} if self.test_groups is None else {"test_groups": self.test_groups}
+        np.savez(path, allow_pickle=False, **self._arrays(), **beside)
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
@@ -66,11 +69,18 @@ class Dataset:
                 stored["splits"],
                 class_weights=stored["class_weights"],
                 shuffles=stored["shuffles"],
+                test_groups=stored.get("test_groups"),
                 **json.loads(stored["facts"].tobytes()),
             )
 
+    @staticmethod
+    def load_test_set(path: str | Path) -> tuple[np.ndarray, np.ndarray]:
+        """The test records' labels and groups alone."""
+        with np.load(path) as stored:
+            return stored["labels"][stored["splits"] == TEST], stored["test_groups"]
+
     def _arrays(self) -> dict[str, np.ndarray]:
-        names = "classes", "test_ids", "length", "align_to", "protocol"
+        names = "classes", "test_ids", "length", "align_to", "protocol", "framed"
         facts = {name: getattr(self, name) for name in names}
         if isinstance(self.inputs, Sequences):
             bases, offsets, blends = self.inputs.bases, self.inputs.offsets, self.inputs.blends

@@ -14,6 +14,7 @@ from poolbench.config.datasets import (
     Peaks,
     Simulated,
     SimulatedBarcodes,
+    Table,
     TrainAndTestFiles,
 )
 from poolbench.config.settings import Balance
@@ -21,9 +22,9 @@ from poolbench.config.source import Split
 from poolbench.data.audit import audit
 from poolbench.data.balance import balance
 from poolbench.data.dataset import SPLITS, TEST, TRAIN, Dataset
-from poolbench.data.records import Records
-from poolbench.data.relations import relations
-from poolbench.data.sequences import Sequences
+from poolbench.data.records import Records, place
+from poolbench.data.relations import groups, relations
+from poolbench.data.sequences import MOST_BASES, Sequences
 from poolbench.data.split import at_random, on_test_chromosomes, split
 from poolbench.errors import InputError
 
@@ -36,6 +37,8 @@ class Prepared(NamedTuple):
 
 def prepare(source: Definition) -> Prepared:
     table, classes, notes, length, align_to = _records(source)
+    table = _long_enough(table, source, notes)
+    extremes = _extremes(table)
     sequences, labels = Sequences.join(table["codes"].tolist()), table["label"].to_numpy()
     unsplit = np.full(len(table), TRAIN)
     dataset = Dataset(
@@ -48,20 +51,22 @@ def prepare(source: Definition) -> Prepared:
         np.ones(len(classes)),
         align_to,
         shuffles=np.flatnonzero(table.get("shuffled", False)),
+        framed=bool(length),
     )
     related = relations(table, source.split.group_by, framed=bool(length))
     if source.leaks:
         dataset, ids, notes["smote_before_split"] = _smote_then_split(dataset, table, source.split)
         related = related.reindex(ids.index)
     else:
-        own_test = isinstance(source, TrainAndTestFiles)
+        own_test = source.keeps_its_test_set
         dataset = replace(dataset, splits=split(table, related, source.split, own_test))
         ids = table["id"]
     test = dataset.splits == TEST
-    dataset = replace(dataset, test_ids=ids[test].tolist())
+    dataset = replace(dataset, test_ids=ids[test].tolist(), test_groups=groups(related[test]))
 
     report = {"format": source.format, "protocol": dataset.protocol} | notes
-    report |= audit(dataset, related)
+    report |= audit(dataset, related, ids)
+    report["length"] |= extremes
     _check_usable(report, source)
     if source.split.test_chromosomes:
         elsewhere = test & ~on_test_chromosomes(table, source.split)
@@ -93,10 +98,14 @@ def _records(source: Definition) -> Records:
         from poolbench.data.peaks import read_peaks
 
         return read_peaks(source)
-    if isinstance(source, Bold | Fasta):
-        from poolbench.data.barcodes import read_bold, read_fasta
+    if isinstance(source, Bold):
+        from poolbench.data.barcodes import read_bold
 
-        return read_bold(source) if isinstance(source, Bold) else read_fasta(source)
+        return read_bold(source)
+    if isinstance(source, Fasta | Table):
+        from poolbench.data.labelled import read_fasta, read_labelled_table
+
+        return read_fasta(source) if isinstance(source, Fasta) else read_labelled_table(source)
     if isinstance(source, Simulated):
         from poolbench.data.simulate import simulate
 
@@ -105,6 +114,25 @@ def _records(source: Definition) -> Records:
 
     assert isinstance(source, SimulatedBarcodes)
     return simulate_barcodes(source)
+
+
+def _long_enough(table: pd.DataFrame, source: Definition, notes: dict[str, Any]) -> pd.DataFrame:
+    if source.min_length == 1:
+        return table
+    short = table["codes"].map(len) < source.min_length
+    notes["below_min_length"] = int(short.sum())
+    if table["label"][~short].nunique() < 2:
+        raise InputError(f"under two classes have records of {source.min_length:,} bases or more.")
+    return table[~short].reset_index(drop=True)
+
+
+def _extremes(table: pd.DataFrame) -> dict[str, Any]:
+    """The lengths as written, with any unknown bases at the end."""
+    lengths = np.fromiter(map(len, table["codes"].tolist()), int)
+    if lengths.sum() > MOST_BASES:
+        raise InputError(f"it has {lengths.sum():,} bases, and the limit is {MOST_BASES:,}.")
+    shortest, longest = (place(table.iloc[row]) for row in (lengths.argmin(), lengths.argmax()))
+    return {"min": int(lengths.min()), "shortest": shortest, "longest": longest}
 
 
 def _smote_then_split(

@@ -34,11 +34,12 @@ def relations(
 
 def groups(related: pd.DataFrame) -> np.ndarray:
     """Numbers the sets of records that any chain of relations connects."""
-    rows = np.arange(len(related))
-    firsts = [
-        pd.Series(rows).groupby(related[way].to_numpy()).transform("first") for way in related
-    ]
-    return chains(np.tile(rows, len(firsts)), np.concatenate(firsts), len(rows))
+    rows, links = np.arange(len(related)), []
+    for way in related:
+        first = pd.Series(rows).groupby(related[way].to_numpy()).transform("first").to_numpy()
+        later = first < rows  # False where a record has no value
+        links.append([rows[later], first[later].astype(int)])
+    return chains(*np.hstack(links), len(rows))
 
 
 def chromosomes(table: pd.DataFrame) -> pd.Series:
@@ -78,6 +79,7 @@ def numbered(values: pd.Series) -> np.ndarray:
 
 
 def _places(ids: pd.Series) -> pd.DataFrame:
+    ids = ids[[":" in name for name in ids.tolist()]]  # far quicker than the pattern
     placed = ids.str.extract(r"^(?P<chrom>[^:]+):(?P<start>\d{1,15})-(?P<end>\d{1,15})").dropna()
     return placed.astype({"start": int, "end": int}).assign(chrom=placed["chrom"].str.lower())
 

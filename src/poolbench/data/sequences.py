@@ -11,11 +11,16 @@ import numpy as np
 from poolbench.errors import InputError
 
 BLANK = 4
-UNKNOWN = "NRYSWKMBDHV-."  # IUPAC's ambiguity codes and gaps
+UNKNOWN = "NRYSWKMBDHVI-."  # IUPAC's ambiguity codes, a primer's inosine, and gaps
+MOST_LENGTH, MOST_BASES = 1_000_000, 2_000_000_000  # of a record, and of a data set
 
 _LETTERS = ("ACGTU" + UNKNOWN).encode()
 _CODES = bytes([0, 1, 2, 3, 3] + [BLANK] * len(UNKNOWN))
-_ENCODE = bytes.maketrans(_LETTERS + _LETTERS.lower(), _CODES * 2)
+_WRONG = 255
+_ENCODE = bytes(
+    dict(zip(_LETTERS + _LETTERS.lower(), _CODES * 2, strict=True)).get(byte, _WRONG)
+    for byte in range(256)
+)
 _NOT_DNA = re.compile(f"[^ACGTU{re.escape(UNKNOWN)}]", re.IGNORECASE | re.ASCII)
 _COMPLEMENT = bytes.maketrans(bytes([0, 1, 2, 3]), bytes([3, 2, 1, 0]))
 _BLANK = bytes([BLANK])
@@ -23,12 +28,24 @@ ONE_HOT = np.eye(5, 4, dtype=np.float32)
 
 
 def encode(text: str) -> bytes:
-    if found := _NOT_DNA.search(text):
+    codes = text.encode().translate(_ENCODE)
+    if _WRONG in codes and (found := _NOT_DNA.search(text)):
         raise InputError(
             f"{found[0]!r} at position {found.start() + 1} of the sequence is not a DNA letter. "
-            "Use A, C, G, T or U, and N or another IUPAC code for an unknown base."
+            "Use A, C, G, T or U, and N or another IUPAC code for an unknown base. "
+            "Proteins are not read."
         )
-    return text.encode().translate(_ENCODE)
+    if len(codes) > MOST_LENGTH:
+        raise InputError(
+            f"the sequence has {len(codes):,} bases, and the limit is {MOST_LENGTH:,}. "
+            "Cut it into windows."
+        )
+    return codes
+
+
+def outlier_length(mean: float) -> float:
+    """Past this, a record is too long for others to be padded to it."""
+    return max(16 * mean, 4096)
 
 
 def reverse_complement(codes: bytes) -> bytes:

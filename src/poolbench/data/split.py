@@ -14,13 +14,15 @@ def split(
 ) -> np.ndarray:
     """Each record's split. With `own_test`, the held-out records are the whole test set."""
     held_out = table["held_out"].to_numpy()
+    validates = np.broadcast_to(table.get("validates", False), len(table))
     if settings.test_chromosomes:
         group = groups(related)
         held_out = np.isin(group, group[on_test_chromosomes(table, settings)])
-    shares = settings.fractions[:2] if own_test or settings.test_chromosomes else settings.fractions
-    splits, free, labels = np.full(len(table), TEST), ~held_out, table["label"].to_numpy()
+    wanted = [True, not validates.any(), not (own_test or settings.test_chromosomes)]
+    shares, labels = np.multiply(settings.fractions, wanted), table["label"].to_numpy()
+    splits, free = np.where(held_out, TEST, VALIDATION), ~(held_out | validates)
     if free.any():
-        splits[free] = assign(groups(related[free]), labels[free], np.array(shares), settings.seed)
+        splits[free] = assign(groups(related[free]), labels[free], shares, settings.seed)
     return splits
 
 

@@ -3,9 +3,10 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from xopen import xopen
 
@@ -41,6 +42,36 @@ def lines(path: Path) -> Iterator[tuple[int, str]]:
         raise InputError(f"{path} cannot be read, or is cut off or damaged: {error}") from error
 
 
+def _sheet(path: Path, required: Names) -> Iterator[tuple[int, str]]:
+    """As `lines`, for the one sheet of a workbook that has the columns."""
+    from openpyxl import load_workbook
+
+    def rows(sheet: Any) -> Iterator[tuple[int, str]]:
+        sheet.reset_dimensions()  # some programs write a wrong size
+        width = 0
+        for number, row in enumerate(sheet.iter_rows(values_only=True), start=1):
+            fields = ["" if cell is None else " ".join(str(cell).split()) for cell in row]
+            if any(fields):
+                width = max(width, len(fields))  # a row stops at its last filled cell
+                yield number, "\t".join(fields).replace('"', "") + "\t" * (width - len(fields))
+
+    def fits(sheet: Any) -> bool:
+        with suppress(InputError):
+            return bool(_header(path, rows(sheet), required))
+        return False
+
+    try:
+        with closing(load_workbook(path, read_only=True, data_only=True)) as book:
+            sheets = list(filter(fits, book.worksheets)) or book.worksheets[:1]
+            if len(sheets) == 1:
+                yield from rows(sheets[0])
+                return
+    except Exception as error:
+        raise InputError(f"{path} is not a workbook, or is damaged: {error}") from error
+    names = " and ".join(repr(sheet.title) for sheet in sheets)
+    raise InputError(f"{path} has such a table on the sheets {names}. Save each as its own file.")
+
+
 def words(line: str) -> list[str]:
     """The fields of a line, whatever separates them, where none is empty or has a space."""
     return _FIELD.findall(line)
@@ -52,6 +83,15 @@ def cells(line: str) -> list[str]:
     if first is None or first[0] == " ":
         return list(map(_bare, line.split()))
     return list(map(_bare, _fields(line.rstrip("\r\n" + first[0]), first[0], 0, ())))
+
+
+def is_fasta(path: Path) -> bool:
+    start = () if _is_workbook(path) else islice(lines(path), LINES_ABOVE_A_HEADER)
+    return any(line.lstrip().startswith(">") for _, line in start)
+
+
+def _is_workbook(path: Path) -> bool:
+    return path.suffix.lower() == ".xlsx"
 
 
 def fasta(path: Path) -> Iterator[tuple[str, str]]:
@@ -68,7 +108,7 @@ def columns(
 
     With `stable`, rows may be ragged: short ones are filled, and columns past that many may shift.
     """
-    remaining = lines(path)
+    remaining = _sheet(path, required) if _is_workbook(path) else lines(path)
     header, separator, names = _header(path, remaining, required)
     index = {}
     for key, (i, *others) in _find(names, {**required, **optional}).items():
@@ -96,7 +136,7 @@ def columns(
 def _header(
     path: Path, remaining: Iterator[tuple[int, str]], required: Names
 ) -> tuple[str, str | None, list[str]]:
-    missing, line = list(required), ""
+    missing, closest, line = list(required), "", ""
     for _, line in islice(remaining, LINES_ABOVE_A_HEADER):
         separator = _separator(line)
         names = line.split(separator)
@@ -105,11 +145,13 @@ def _header(
             with suppress(csv.Error):  # a name in quotes may hold the separator
                 names = _fields(line, separator, 0, ())
             return line, separator, names
-        missing = min(missing, absent, key=len)
+        if len(absent) < len(missing):
+            missing, closest = absent, line
     if not line:
         raise InputError(f"{path} is empty.")
     wanted = " and ".join(required[key][0] for key in required)
-    raise MissingColumns(f"{path} has no header line with the columns {wanted}.", missing)
+    found = f" The closest is {closest.strip()!r:.100}." * (len(missing) < len(required))
+    raise MissingColumns(f"{path} has no header line with the columns {wanted}.{found}", missing)
 
 
 def _separator(line: str) -> str | None:

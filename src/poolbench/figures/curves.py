@@ -7,17 +7,18 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from poolbench.analysis.metrics import METRIC_NAMES
 from poolbench.figures.style import (
-    METRIC_NAMES,
     PAGE_WIDTH,
     STYLE,
+    Palette,
     add_legend,
     colours,
     kernel_count,
     titled,
 )
 
-MOST_ROWS = 12
+MOST_ROWS = 6
 METRICS = ["loss", "accuracy", "auc_pr"]
 LINES = {"validation_": ("-", 1.2, "validation"), "": ((0, (2, 1.5)), 0.8, "training")}
 
@@ -36,10 +37,12 @@ def _panel(axes: Axes, curves: pd.DataFrame, metric: str, palette: dict[str, str
 
 
 @matplotlib.rc_context(STYLE)
-def plot_curves(curves: pd.DataFrame) -> Figure:
-    palette = colours(curves["pooling"].unique())
-    groups = list(titled(curves).groupby(["dataset", "kernels"], sort=False, dropna=False))
-    rows = max(min(len(groups), MOST_ROWS), 1)
+def plot_curves(curves: pd.DataFrame, palette: Palette) -> Figure:
+    palette = colours(curves["pooling"].unique(), palette)
+    numbers = curves.groupby(["dataset", "kernels"], sort=False, dropna=False).ngroup()
+    shown = titled(curves[numbers < MOST_ROWS])
+    groups = list(shown.groupby(["dataset", "kernels"], sort=False, dropna=False))
+    rows = max(len(groups), 1)
     figure = Figure((PAGE_WIDTH, 1.9 * rows + 0.7), layout="constrained")
     strips = figure.subfigures(rows, squeeze=False)[:, 0]
     for strip, ((dataset, kernels), group) in zip(strips, groups, strict=False):
@@ -47,8 +50,8 @@ def plot_curves(curves: pd.DataFrame) -> Figure:
         for axes, metric in zip(strip.subplots(1, len(METRICS)), METRICS, strict=True):
             _panel(axes, group, metric, palette)
     caption = "Epoch (median over seeds)" if groups else "No model was trained"
-    if len(groups) > MOST_ROWS:
-        caption += f". The first {MOST_ROWS} of {len(groups)} rows; curves.tsv has all."
+    if len(shown) < len(curves):
+        caption += f". The first {MOST_ROWS} of {numbers.max() + 1:,} rows; curves.tsv has all."
     figure.supxlabel(caption)
     methods = [Line2D([], [], color=colour, label=method) for method, colour in palette.items()]
     kinds = [Line2D([], [], color="0.3", ls=d, lw=w, label=name) for d, w, name in LINES.values()]

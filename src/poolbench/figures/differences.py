@@ -8,12 +8,13 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from poolbench.analysis.metrics import METRIC_NAMES
 from poolbench.analysis.overall import differences
 from poolbench.figures.style import (
-    METRIC_NAMES,
     MOST_DATASETS,
     PAGE_WIDTH,
     STYLE,
+    Palette,
     add_legend,
     colours,
     kernel_count,
@@ -26,7 +27,7 @@ MOST_COUNTS = 4  # of methods whose wins are written above a panel
 
 
 def _by_name(axes: Axes, rows: pd.DataFrame, names: list[str], palette: dict[str, str]) -> None:
-    height = 0.8 / len(palette)
+    height = 0.8 / max(len(palette), 1)
     for method, own in rows.groupby("pooling"):
         y = own["dataset"].map(names.index) - 0.4 + height * (list(palette).index(method) + 0.5)
         axes.barh(y, own["difference_mean"], height, color=palette[method])
@@ -45,10 +46,9 @@ def _histograms(axes: Axes, rows: pd.DataFrame, bins: np.ndarray, palette: dict[
 
 
 @matplotlib.rc_context(STYLE)
-def plot_differences(summary: pd.DataFrame, note: str = "") -> Figure:
+def plot_differences(summary: pd.DataFrame, palette: Palette, note: str = "") -> Figure:
     metric, reference = summary.loc[0, ["metric", "reference"]]
-    palette = colours(summary["pooling"].dropna().unique())
-    del palette[reference]
+    palette = colours(summary["pooling"][summary["pooling"] != reference], palette)
     rows = titled(differences(summary).dropna(subset="gain"))
     names, panels = list(rows["dataset"].unique()), list(rows.groupby("kernels", dropna=False))
     named = len(names) <= MOST_DATASETS

@@ -15,6 +15,7 @@ from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D, BboxTransformFrom
 
+from poolbench.analysis.tables import RUN
 from poolbench.figures.style import PAGE_WIDTH, STYLE, titled, wrap
 from poolbench.files import GUARD
 from poolbench.motifs.matrices import bits, other_strand
@@ -59,7 +60,7 @@ def _chosen_models(runs: pd.DataFrame, metric: str) -> Iterator[tuple[str, pd.Da
         best = ranked[ranked["pooling"] == method].head(1)
         kernels, seed, status = best.iloc[0][["kernels", "seed", "status"]]
         caption = f"{wrap(method, 18)}\n{kernels:.0f} kernels, seed {seed:.0f}"
-        yield caption + f"\n({status})" * (status != "ok"), best[["pooling", "kernels", "seed"]]
+        yield caption + f"\n({status})" * (status != "ok"), best[RUN[1:]]
 
 
 def _top_kernels(kernels: pd.DataFrame, motifs: Mapping[str, np.ndarray]) -> list[Logo | None]:

@@ -5,7 +5,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from poolbench.figures.style import METRIC_NAMES, PAGE_WIDTH, STYLE, add_legend
+from poolbench.analysis.metrics import METRIC_NAMES
+from poolbench.figures.style import PAGE_WIDTH, STYLE, add_legend
 
 MOST_NAMED = 30  # chromosomes on the axis
 MOST_GENES = 6  # named beside their points, one to a chromosome

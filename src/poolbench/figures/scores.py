@@ -16,11 +16,12 @@ from matplotlib.patches import Patch
 
 from poolbench.analysis.tables import YARDSTICKS
 from poolbench.figures.style import (
-    METRIC_NAMES,
     MOST_DATASETS,
     PAGE_WIDTH,
     STYLE,
+    Palette,
     add_legend,
+    axis_name,
     colours,
     kernel_count,
     titled,
@@ -155,7 +156,6 @@ def _panels(
         name: {"color": colour, "linestyle": dashes, "linewidth": 0.9}
         for name, (dashes, colour) in zip(_baselines(runs)["model"].unique(), cycle(LINES))
     }
-    name = METRIC_NAMES.get(metric, metric)
     for number, (title, panel) in enumerate(panels.items()):
         axes = figure.add_subplot(rows, columns, number + 1)
         for model, score in _baselines(panel).groupby("model")[metric].median().dropna().items():
@@ -163,7 +163,7 @@ def _panels(
         _panel(axes, panel, metric, shape, palette)
         axes.set_title(wrap(title, int(13 * (width / columns - 0.4))))
         if number % columns == 0:
-            axes.set_ylabel(name if metric == "motif_recovery" else f"Test {name}")
+            axes.set_ylabel(axis_name(metric))
     figure.align_ylabels()
     figure.supxlabel(caption)
     baselines = [Line2D([], [], label=model, **line) for model, line in lines.items()]
@@ -171,24 +171,25 @@ def _panels(
     return figure
 
 
-def plot_scores(runs: pd.DataFrame, metric: str, shape: Shape) -> Figure:
+def plot_scores(runs: pd.DataFrame, metric: str, palette: Palette, shape: Shape) -> Figure:
     first, *others = runs.dropna(subset="pooling")["kernels"].unique()
     caption = "Kernels" if others else "Pooling" + kernel_count(first, " ({})")
-    palette = colours(runs["pooling"].dropna().unique())
+    palette = colours(runs["pooling"], palette)
     return _panels(_by_dataset(runs, metric), metric, shape, palette, caption)
 
 
 def plot_sweep(
     runs: pd.DataFrame,
     metric: str,
+    palette: Palette,
     shape: Shape,
     option: str,
     entries: Mapping[str, Sequence[str]],
     reference: str,
 ) -> Figure:
     """`entries` has each swept label's series and value. The reference's median is a line."""
-    needed = ["dataset", "model", "pooling", "kernels", "seed", "status", "protocol", metric]
-    runs = _by_dataset(runs[needed], metric)
+    needed = ["dataset", "model", "method", "pooling", "kernels", "seed", "status", "protocol"]
+    runs = _by_dataset(runs[[*needed, metric]], metric)
     labels = pd.DataFrame(entries.values(), list(entries), ["series", "value"])
     series = labels[["series"]].drop_duplicates()
     lines = runs[runs["pooling"] == reference].merge(series, how="cross")
@@ -204,10 +205,9 @@ def plot_sweep(
     swept = swept.assign(dataset=titles, pooling=swept["value"], kernels=0)
     swept = swept[titles.isin(shown := titles.unique()[:MOST_DATASETS])]
     caption = option + f" (the first {len(shown)} panels)" * (len(shown) < titles.nunique())
-    (colour,) = colours([series["series"].iloc[0].split()[0]]).values()
+    colour = palette[swept["method"].iloc[0]] if len(swept) else "0.4"
     values = labels["value"].sort_values(kind="stable", key=partial(pd.to_numeric, errors="coerce"))
     return _panels(swept, metric, shape, dict.fromkeys(values, colour), caption)
 
 
 SHAPES = {"violin": _violin, "box": _box}
-PLOTS = {name: partial(plot_scores, shape=shape) for name, shape in SHAPES.items()}

@@ -3,8 +3,7 @@
 import math
 import re
 import textwrap
-from collections.abc import Sequence
-from itertools import cycle
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, get_args
 
@@ -13,8 +12,9 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
+from poolbench.analysis.metrics import METRIC_NAMES, METRICS
 from poolbench.config.datasets import STANDARD
-from poolbench.config.settings import FigureFormat, Figures
+from poolbench.config.figures import FigureFormat, Figures
 
 STYLE: Any = {
     "font.size": 8,
@@ -41,20 +41,19 @@ STYLE: Any = {
 
 PAGE_WIDTH = 7.2  # inches: two journal columns
 MOST_DATASETS = 24  # that a figure names; more are drawn together
-METRIC_NAMES = {"auc": "AUC", "auc_pr": "AUC-PR", "f1": "F1", "mcc": "MCC"}
-METRIC_NAMES["motif_recovery"] = "Motif recovery (-log10 E)"
 
-# Okabe and Ito's colours, then Tol's, which colour-blind readers can tell apart.
-_PALETTE = "#0072B2 #E69F00 #009E73 #CC79A7 #56B4E9 #D55E00 #332288 #999933 #882255 #777777"
-_PALETTE += " #44AA99 #AA4499 #117733 #DDCC77 #CC6677 #000000"
-_BASIC = ("max", "average", "expectation")
+Palette = Mapping[str, str]
 
 
-def colours(methods: Sequence[str]) -> dict[str, str]:
-    """The three basic methods keep their colour in every experiment."""
-    others = (method for method in methods if method not in _BASIC)
-    assigned = dict(zip([*_BASIC, *others], cycle(_PALETTE.split())))
-    return {method: assigned[method] for method in methods}
+def colours(methods: Iterable[str], palette: Palette) -> dict[str, str]:
+    """Of just these methods, in the palette's order."""
+    present = set(methods)
+    return {name: colour for name, colour in palette.items() if name in present}
+
+
+def axis_name(metric: str) -> str:
+    name = METRIC_NAMES.get(metric, metric)
+    return f"Test {name}" if metric in METRICS else name[0].upper() + name[1:]
 
 
 def titled(table: pd.DataFrame) -> pd.DataFrame:
@@ -98,9 +97,18 @@ def wrap(name: str, width: int) -> str:
 
 @matplotlib.rc_context(STYLE)
 def save(figure: Figure, stem: Path, settings: Figures) -> None:
+    if settings.width or settings.height:
+        width, height = figure.get_size_inches()
+        figure.set_size_inches(settings.width or width, settings.height or height)
+        for legend in figure.legends[:]:
+            legend.remove()
+            add_legend(figure, list(filter(None, legend.legend_handles)))
+    if layout := figure.get_layout_engine():  # once, where each format would repeat it
+        layout.execute(figure)
+        figure.set_layout_engine(None)
     for extension in get_args(FigureFormat):
-        path = stem.with_suffix(f".{extension}")
-        if extension in settings.formats:
+        path = Path(f"{stem}.{extension}")
+        if extension in settings.saved_formats:
             figure.savefig(path, dpi=settings.dpi)
         else:
             path.unlink(missing_ok=True)  # it would go on showing older results

@@ -44,7 +44,6 @@ def gather(source: Genotypes | SimulatedGenotypes, path: Path) -> Cohort:
     notes = {
         "format": source.format,
         "files": files,
-        "classes": classes,
         "labels_shuffled": source.shuffle_labels,
         "missing_by_class": dict(zip(classes, shares, strict=True)),
         "median_window_bp": (promoters["window_end"] - promoters["window_start"] + 1).median(),

@@ -6,16 +6,15 @@ import numpy as np
 import pandas as pd
 
 from poolbench.config.cohorts import Genotypes
-from poolbench.data.text import EMPTY, MissingColumns, columns, plain
-from poolbench.errors import InputError, unknown
+from poolbench.data.labels import NO_LABEL, as_spelt, in_order, key, one_spelling
+from poolbench.data.text import MissingColumns, columns, plain
+from poolbench.errors import InputError
 from poolbench.genotypes.plink import read_fam
 
 MOST_CLASSES = 100
 _ID = ["iid", "id", "sample", "sample_id", "sample_name", "individual", "individual_id"]
 _LABEL = ["status", "label", "phenotype", "pheno", "pheno1", "class"]
-_NO_LABEL = [*EMPTY, "n/a", "#n/a", ".", "-", "?", "-9"]
-_NEGATIVE = ["control", "controls", "ctrl", "healthy", "unaffected", "normal", "negative", "neg"]
-_NEGATIVE += ["no", "n", "false", "low", "absent"]
+_NO_LABEL = [*NO_LABEL, "-", "-9"]
 
 
 def read_phenotypes(
@@ -27,10 +26,11 @@ def read_phenotypes(
     into the classes, and any `batch` and `group`.
     """
     path, table = source.phenotypes or source.plink[2], _table(source)
-    labelled = table[~_label_keys(table["label"]).isin(_NO_LABEL) & (table["id"] != "")]
+    table = table.assign(label=one_spelling(table["label"]))
+    labelled = table[~table["label"].map(key).isin(_NO_LABEL) & (table["id"] != "")]
     if labelled.empty:
         raise InputError(f"{path} gives nobody a label.")
-    distinct = labelled[~labelled.assign(label=_label_keys(labelled["label"])).duplicated()]
+    distinct = labelled.drop_duplicates()
     if len(twice := distinct["id"][distinct["id"].duplicated()]):
         raise InputError(f"{path} has rows that disagree about {twice.iloc[0]!r}.")
     people = distinct.assign(column=_columns(distinct["id"], samples)).query("column >= 0")
@@ -41,7 +41,7 @@ def read_phenotypes(
         )
     people = people.assign(id=np.take(samples, people["column"])).sort_values("id")
     classes = _classes(people["label"], source.classes)
-    labels = pd.Index(_label_keys(pd.Series(classes))).get_indexer(_label_keys(people["label"]))
+    labels = pd.Index(classes).get_indexer(people["label"])
     notes = {
         "read": len(table),
         "dropped_without_label": len(table) - len(labelled),
@@ -63,13 +63,13 @@ def _table(source: Genotypes) -> pd.DataFrame:
             {"id": fam[1], "label": labels} | ({"group": fam[0]} if group_by else {})
         )
     named = {"id": source.sample, "label": source.label, "batch": source.batch, "group": group_by}
-    required = {"id": _ID, "label": _LABEL} | {key: [name] for key, name in named.items() if name}
+    required = {"id": _ID, "label": _LABEL} | {k: [name] for k, name in named.items() if name}
     try:
         rows = columns(source.phenotypes, required, {"batch": required.get("batch", ["batch"])})
         return pd.DataFrame([row for _, row in rows] or {"id": [], "label": []}, dtype=str)
     except MissingColumns as error:
         keys = {"id": "sample", "group": "split.group_by"}
-        lacking = [f"{required[key][0]!r} (see `{keys.get(key, key)}`)" for key in error.keys]
+        lacking = [f"{required[k][0]!r} (see `{keys.get(k, k)}`)" for k in error.keys]
         raise InputError(f"{source.phenotypes} has no column {' or '.join(lacking)}.") from None
 
 
@@ -84,24 +84,12 @@ def _columns(ids: pd.Series, samples: list[str]) -> np.ndarray:
     return places[~present.duplicated()].reindex(wanted, fill_value=-1).to_numpy()
 
 
-def _label_keys(labels: pd.Series) -> pd.Series:
-    """`Case` and `case` are one class, and so are `1` and `1.0`."""
-    return labels.str.strip().str.casefold().str.replace(r"^(-?\d+)[.,]0*$", r"\1", regex=True)
-
-
 def _classes(labels: pd.Series, given: list[str]) -> list[str]:
-    """In order, with controls first, as the last of two is the positive one."""
-    keys = _label_keys(labels)
-    names = labels.groupby(keys).min().str.replace(r"^(-?\d+)[.,]0*$", r"\1", regex=True)
+    names = list(labels.unique())
     if given:
-        wanted = _label_keys(pd.Series(given))
-        for name, key in zip(given, wanted, strict=True):
-            # YAML reads an unquoted yes as true.
-            if key not in names and {"true": "yes", "false": "no"}.get(key) not in names:
-                raise unknown("class", name, names)
-        return [names.get(key) or names[{"true": "yes", "false": "no"}[key]] for key in wanted]
+        return as_spelt(given, names)
     if len(names) == 1:
-        raise InputError(f"everyone has the label {names.iloc[0]!r}. It takes two classes.")
+        raise InputError(f"everyone has the label {names[0]!r}. It takes two classes.")
     if len(names) > min(MOST_CLASSES, len(labels) / 3):
         raise InputError(
             f"{len(labels):,} people have {len(names):,} different labels. They must be classes, "
@@ -112,4 +100,4 @@ def _classes(labels: pd.Series, given: list[str]) -> list[str]:
             "the labels are 0, 1 and 2. If 0 means unknown, as in PLINK, set `classes: [1, 2]`. "
             "Otherwise set `classes: [0, 1, 2]`."
         )
-    return names[sorted(names.index, key=lambda key: (key not in _NEGATIVE, key))].tolist()
+    return in_order(names)

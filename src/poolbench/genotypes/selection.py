@@ -11,6 +11,7 @@ from poolbench.data.audit import audit
 from poolbench.data.dataset import TEST, Dataset
 from poolbench.data.prepare import Prepared, listing
 from poolbench.genotypes.cohort import Cohort
+from poolbench.genotypes.gather import relatives
 
 _FIRST = ["gene", "chromosome", "score", "selected"]
 
@@ -42,9 +43,11 @@ def prepare_cohort(cohort: Cohort, promoters: pd.DataFrame) -> Prepared:
         np.ones(len(cohort.classes)),
         variants=[name for window in variants for name in window],
         batches=people["batch"].tolist() if "batch" in people else None,
+        test_groups=relatives(people[people["split"] == TEST]),
     )
     report: dict[str, Any] = cohort.notes | {"protocol": dataset.protocol}
-    report |= audit(dataset, people[["sequence", "family"]].assign(locus=people.index))
+    related = people[["sequence", "family"]].assign(locus=people.index)
+    report |= audit(dataset, related, people["id"])
     report["promoters"] = {
         "screened": len(promoters),
         "diverged": int(promoters["diverged"].sum()),

@@ -16,19 +16,19 @@ def windows(
     genes: pd.DataFrame, sites: pd.DataFrame, only: list[str]
 ) -> tuple[pd.DataFrame, np.ndarray, dict[str, int]]:
     """The genes with a whole window in genome order, the index of its sites, and counts."""
-    by_chromosome = _by_chromosome(sites, set(genes["chromosome"]))
-    shared = sorted(by_chromosome.keys() & set(genes["chromosome"]), key=_in_genome_order)
+    sites_of = by_chromosome(sites, set(genes["chromosome"]))
+    shared = sorted(sites_of.keys() & set(genes["chromosome"]), key=_in_genome_order)
     if not shared:
         raise InputError(
             f"the genes are on chromosomes such as {genes['chromosome'].iloc[0]}, and the "
-            f"genotypes have {', '.join(list(by_chromosome)[:3]) or 'no variants'}."
+            f"genotypes have {', '.join(list(sites_of)[:3]) or 'no variants'}."
         )
     for name in only:
         if chromosome_name(name) not in shared:
             raise unknown("chromosome", name, shared)
     tables, members, considered = [], [], 0
     for name in [c for c in shared if not only or c in map(chromosome_name, only)]:
-        positions = by_chromosome[name].sort_values(kind="stable")
+        positions = sites_of[name].sort_values(kind="stable")
         own = genes[genes["chromosome"] == name].sort_values(["start", "strand", "gene"])
         # A variant on the start itself is downstream.
         first = np.where(
@@ -55,7 +55,7 @@ def windows(
     return promoters, np.concatenate(members), counts
 
 
-def _by_chromosome(sites: pd.DataFrame, annotated: set[str]) -> dict[str, pd.Series]:
+def by_chromosome(sites: pd.DataFrame, annotated: set[str]) -> dict[str, pd.Series]:
     """Positions by chromosome. 23 is X only in a species without a chromosome 23."""
     codes = {} if "chr23" in annotated else _PLINK_CODES
     placed = sites[sites["position"] > 0]

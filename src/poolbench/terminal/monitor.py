@@ -9,8 +9,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from poolbench.config.cells import Bundle
+from poolbench.config.bundles import Bundle
 from poolbench.files import read_json
+from poolbench.layout import REPORT, RESULTS
 from poolbench.terminal.journal import PATH, Reader
 from poolbench.terminal.progress import Job, Progress
 from poolbench.training import store
@@ -34,6 +35,7 @@ class Monitor:
             if job.rule.name == "train"
         }
         self._summaries = sorted(j.output.summary for j in dag.jobs if j.rule.name == "collect")
+        self._reports = any(job.rule.name == "report" for job in dag.jobs)
         if not workflow.output_settings.verbose:
             _hide_routine_messages(workflow.logger_manager.logger)
         progress = Progress(jobs)
@@ -48,6 +50,8 @@ class Monitor:
         for summary in filter(os.path.exists, self._summaries):
             print("\n" + describe(summary), file=sys.stderr)
         self._show_messages()
+        if self._reports:
+            print(f"\nOpen {RESULTS / REPORT} for the whole answer.", file=sys.stderr)
 
     def fail(self) -> None:
         self._finish()
@@ -91,9 +95,9 @@ class Monitor:
 
 
 def _training_job(dag: Any, job: Any, bundle: Bundle) -> Job:
-    (preparation,) = dag.dependencies[job]
+    (preparation,) = (other for other in dag.dependencies[job] if other.rule.name != "check")
     if not dag.needrun(job):
-        stored = {cell.key for cell in bundle.cells}
+        stored = set(bundle.keys)
     elif dag.needrun(preparation) or not Path(preparation.output.audit).exists():
         stored = set()  # the data's fingerprint is not known yet
     else:

@@ -24,6 +24,14 @@ def of_dataset(audit: dict[str, Any]) -> Iterator[str]:
             yield f"{file['records_cut']:,} records were cut to fit `length`."
         if file.get("not_aligned"):
             yield f"{file['not_aligned']:,} records lie off `align_to`, and are read as written."
+    if short := audit.get("below_min_length"):
+        yield f"Dropped {short:,} records shorter than `min_length`."
+    if len(audit["classes"]) == 2 and audit["classes"] != ["0", "1"]:
+        yield f"The positive class is {audit['classes'][1]!r}."
+    if conflicts := audit["sequences_with_conflicting_labels"]:
+        example = audit["conflicting_ids"][0]
+        yield f"{conflicts:,} sequences appear under two labels, such as that of {example!r}."
+    yield from leaks(audit)
     if "promoters" in audit:
         yield from _of_cohort(audit)
     if audit["largest_group"] > max(audit["records"] / 20, 20):
@@ -36,12 +44,19 @@ def of_dataset(audit: dict[str, Any]) -> Iterator[str]:
             yield f"The {split} split lacks {len(names)} of {total} classes: {shown}."
 
 
+def leaks(audit: dict[str, Any]) -> Iterator[str]:
+    seen, tested = audit["leaks"]["test_in_train"], sum(audit["splits"]["test"].values())
+    if seen["any_relative"]:
+        yield (
+            f"{seen['any_relative']:,} of {tested:,} test records have a relative in training "
+            f"({seen['same_sequence']:,} the same sequence), which can flatter the scores."
+        )
+
+
 def _of_cohort(audit: dict[str, Any]) -> Iterator[str]:
     files, promoters, missing = audit["files"], audit["promoters"], audit["missing_by_class"]
     if audit["labels_shuffled"]:
         yield "Its labels are shuffled, so every score should be at chance."
-    if "phenotypes" in files and len(audit["classes"]) == 2:
-        yield f"The positive class is {audit['classes'][1]!r}."
     if unlabelled := files.get("phenotypes", {}).get("genotyped_without_label"):
         yield f"{unlabelled:,} people have genotypes but no label."
     if failing := files["genotypes"].get("sites_failing_filter"):

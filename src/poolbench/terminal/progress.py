@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import NamedTuple
 
-from poolbench.config.cells import Bundle
+from poolbench.config.bundles import Bundle
 
 FIXED_COST = 32  # of a training step, in kernels
 
@@ -28,9 +28,9 @@ class Progress:
         self._jobs = jobs
         self._left = {
             name: {
-                c.key: (c.kernels or 0) + FIXED_COST
-                for c in job.bundle.cells
-                if c.key not in job.stored
+                key: (cell.pooling, (cell.kernels or 0) + FIXED_COST)
+                for cell, key in zip(job.bundle.cells, job.bundle.keys, strict=True)
+                if key not in job.stored
             }
             for name, job in jobs.items()
         }
@@ -46,15 +46,14 @@ class Progress:
 
     def add(self, job: str, cell: str, seconds: float, training: float, reused: bool) -> None:
         """A cell is done after `seconds`, of which `training` went on its epochs."""
-        work = self._left.get(job, {}).pop(cell, None)
-        if work is None:
+        if cell not in self._left.get(job, {}):
             return
+        method, work = self._left[job].pop(cell)
         self.done += 1
         self.reused += reused
         if not reused:
-            data, bundle, _ = self._jobs[job]
-            self._worked[bundle.label] += work * (_size(data) or 1)
-            self._seconds[bundle.label] += training
+            self._worked[method] += work * (_size(self._jobs[job].data) or 1)
+            self._seconds[method] += training
             overheads = self._cell_overheads if job in self._started else self._job_overheads
             overheads.append(seconds - training)
             self._started.add(job)
@@ -80,11 +79,11 @@ class Progress:
         paces = {label: self._seconds[label] / work for label, work in self._worked.items()}
         usual_pace, per_job = fmean(paces.values()), median(self._job_overheads)
         per_cell, seconds = fmean(self._cell_overheads or [0]), []
-        for name, (data, bundle, _) in self._jobs.items():
+        for name, (data, _, _) in self._jobs.items():
             if cells := self._left[name]:
-                work = sum(cells.values()) * (sizes[data] or usual_size)
+                pace = sum(work * paces.get(method, usual_pace) for method, work in cells.values())
                 overhead = per_cell * len(cells) + per_job * (name not in self._started)
-                seconds.append(work * paces.get(bundle.label, usual_pace) + overhead)
+                seconds.append(pace * (sizes[data] or usual_size) + overhead)
         spent = sum([*self._seconds.values(), *self._job_overheads, *self._cell_overheads])
         return max(sum(seconds) * elapsed / spent, *seconds, 1)
 

@@ -1,31 +1,17 @@
 """The short table that ends a run."""
 
+import textwrap
 from pathlib import Path
 
 import pandas as pd
 
-from poolbench.analysis.tables import PROBLEMS, YARDSTICKS
+from poolbench.analysis.tables import YARDSTICKS
+from poolbench.analysis.verdict import Finding, Verdict
 from poolbench.config.datasets import STANDARD
-from poolbench.files import read_table
+from poolbench.files import read_json, read_table
+from poolbench.layout import VERDICT
 
 MOST_ROWS = 20
-
-
-def _across_datasets(overall: pd.DataFrame) -> list[str]:
-    rows = overall[overall["better"].notna() & (overall["datasets"] > 1)].to_dict("records")
-    notes = overall["note"].dropna().str.split("; ").explode().unique()
-    caveats = [f"Note: {'; '.join(notes)}."] if len(notes) else []
-    if not rows or len(rows) > MOST_ROWS:
-        return caveats
-    comparisons = [
-        f"  {row['pooling']}"
-        + f", {row['kernels']} kernels" * pd.notna(row["kernels"])
-        + f": {row['difference']:+.3f}, better on "
-        f"{row['better']:.0f} and worse on {row['worse']:.0f} data sets, one-sided Wilcoxon "
-        f"p = {row['wilcoxon_p_one_sided']:.2g}"
-        for row in rows
-    ]
-    return [f"Against {rows[0]['reference']}:", *comparisons, *caveats]
 
 
 def describe(summary_path: str) -> str:
@@ -53,16 +39,12 @@ def describe(summary_path: str) -> str:
         table = table.droplevel("kernels")
     table = table.reset_index(allow_duplicates=True)  # a method may be labelled "kernels"
     lines = [title, table.to_string(index=False, float_format="%.3f", na_rep="-")]
-    lines += _across_datasets(read_table(folder / "overall.tsv"))
-    counts = summary.groupby("pooling", sort=False)[["runs", *PROBLEMS]].sum()
-    runs = counts["runs"]
-    for status in PROBLEMS:
-        affected = [f"{n} of {runs[name]} with {name}" for name, n in counts[status].items() if n]
-        if affected:
-            lines.append(f"Runs marked {status}: {', '.join(affected)}.")
+    stored = read_json(folder / VERDICT)
+    verdict = Verdict([Finding(**each) for each in stored["findings"]], stored["caveats"])
+    lines += [textwrap.fill(line, 100, subsequent_indent="  ") for line in verdict.sentences()]
     if summary["at_chance"].any():
         lines.append("A slow starter may need more `epochs` or `patience`; see config/README.md.")
     if summary["failed"].any():
         lines.append("To try the failed ones again, add `--forcerun train` to your command.")
-    lines.append(f"Results: {folder}/ (runs.tsv, summary.tsv, overall.tsv, figures/)")
+    lines.append(f"Results: {folder}/ (runs.tsv, summary.tsv, comparisons.tsv, figures/)")
     return "\n".join(lines)

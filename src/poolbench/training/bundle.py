@@ -7,7 +7,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from poolbench.config.cells import Bundle, Cell
+from poolbench.config.bundles import Bundle
+from poolbench.config.cells import Cell
 from poolbench.data.dataset import Dataset
 from poolbench.errors import InputError
 from poolbench.training import runtime, store
@@ -38,20 +39,18 @@ def run_bundle(
             pairs = zip(cells, ready(cells), strict=True)
         except (OSError, MemoryError, InputError):
             raise  # the machine's or the config's fault: fail the job so that it runs again
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             traceback.print_exc()
-            return [{"status": "failed", "error": f"{error!r:.300}"}] * len(cells)
+            return [{"status": "failed", "error": f"{error!r:.300}"} | data.description] * len(
+                cells
+            )
         return [store.save(shelf / cell.key, cell, data, trained) for cell, trained in pairs]
 
-    shelf = root / data.fingerprint()
+    shelf, labels = root / data.fingerprint(), iter(bundle.labels)
     for _, group in groupby(bundle.cells, lambda cell: cell.key if device == "cpu" else cell.shape):
         found = [(cell, store.find(shelf / cell.key)) for cell in group]
         missing = [cell for cell, stored in found if stored is None]
         fresh = iter(train(missing) if missing else [])
         for cell, stored in found:
-            run = cell.model_dump(include={"model", "options", "kernels", "seed"})
-            run |= {"pooling": bundle.label} | data.description | (stored or next(fresh))
-            if run["status"] != "failed":
-                folder = shelf / cell.key
-                run |= {"model_path": str(folder / store.MODEL), "history": store.history(folder)}
+            run = store.run_of(next(labels), cell, shelf / cell.key, stored or next(fresh))
             yield run, stored is not None

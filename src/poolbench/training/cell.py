@@ -1,8 +1,9 @@
 """Trains and scores cells on one data set."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import keras
 import numpy as np
@@ -19,6 +20,12 @@ from poolbench.training.seeding import start_from_words
 from poolbench.training.step import Engine, parameters_of, set_parameters, stack
 from poolbench.training.store import Trained
 from poolbench.training.trainer import Fit, engine_for, fit, predict
+
+
+@cache
+def _software() -> str:
+    name = keras.backend.backend()
+    return ", ".join(f"{m} {sys.modules[m].__version__}" for m in ("poolbench", "keras", name))
 
 
 class CellTrainer:
@@ -91,6 +98,7 @@ class CellTrainer:
             "best_epoch": done.best_epoch,
             "train_seconds": round(sum(epoch["seconds"] for epoch in done.history), 3),
             "device": self._device,
+            "software": _software(),
         }
         history = pd.DataFrame(done.history).assign(**self._data.warning)
         return Trained(model, history, predictions, result, sources)

@@ -57,7 +57,10 @@ class DenseEngine:
 
     def load(self, inputs: Sequences | np.ndarray) -> None:
         self._inputs, self._held = inputs, hold(inputs)
-        self.positions = inputs.longest if isinstance(inputs, Sequences) else inputs.shape[1]
+        if isinstance(inputs, Sequences) and not self._fixed_length:
+            self.lengths = inputs.lengths
+        else:
+            self.lengths = np.full(len(inputs), self._fixed_length or len(inputs[0]))
 
     def train(self, state: State, batches: Batches) -> tuple[State, np.ndarray, np.ndarray]:
         cells, start = len(state.mean), time.perf_counter()
@@ -90,7 +93,7 @@ class DenseEngine:
     def _length(self, rows: np.ndarray) -> int:
         if isinstance(self._inputs, Sequences):
             return self._fixed_length or self._inputs.batch_length(rows)
-        return self.positions
+        return self._inputs.shape[1]
 
     def _widened(self, stacked: Any, cells: int) -> Any:
         """Each width costs a compilation, so copies stand in for the cells that have stopped."""

@@ -8,7 +8,7 @@ import keras
 import numpy as np
 from keras import ops
 
-from poolbench.data.sequences import Sequences
+from poolbench.data.sequences import MOST_LENGTH, Sequences
 from poolbench.models.strands import strand_step
 from poolbench.pooling.base import Reduction, Tensor, masked_max, masked_mean
 from poolbench.training import backend, scan
@@ -62,13 +62,13 @@ class LookupEngine:
                 self._fused = None
         scanned = self._fused or Reduction("mean", 1)
         self._kind = scanned.kind
-        self._size = min(scanned.size or sequences.longest, sequences.longest)
+        self._size = min(scanned.size or MOST_LENGTH, MOST_LENGTH)
 
         self._relay = backend.Relay(self._head_gradients)
         self._compiled_logits = backend.compiled(self._head_logits)
 
     def load(self, inputs: Sequences) -> None:
-        self._sequences, self.positions = inputs, inputs.longest
+        self._sequences, self.lengths = inputs, inputs.lengths
 
     def train(self, state: State, batches: Batches) -> tuple[State, np.ndarray, np.ndarray]:
         cells = (select(state, cell) for cell in range(len(state.mean)))

@@ -16,7 +16,7 @@ from poolbench.config.cells import TRAINING_VERSION
 from poolbench.config.cohorts import PromoterTraining
 from poolbench.config.settings import Training
 from poolbench.data.split import assign
-from poolbench.files import digest, read_json, write_json
+from poolbench.files import canonical, digest, read_json, write_json
 from poolbench.genotypes.cohort import Cohort
 from poolbench.genotypes.gather import relatives
 from poolbench.training import runtime
@@ -60,17 +60,29 @@ def screen(
     for promoter, (calls, _) in zip(promoters, cohort.windows(promoters), strict=True):
         window = np.ascontiguousarray(calls[cohort.train])
         path = shelf / f"{digest(window)}.json"
-        try:
-            yield promoter, read_json(path)
-        except (FileNotFoundError, ValueError):  # not there, or cut off
+        if stored := _stored(path):
+            yield promoter, stored
+        else:
             waiting.append((promoter, window, path))
         if len(waiting) == STACK or (waiting and promoter == promoters[-1]):
             numbers, windows, paths = zip(*waiting, strict=True)
             results = cross_validate(engine(), np.stack(windows), labels, folds, training)
             for path, scores in zip(paths, results, strict=True):
-                write_json(path, scores)
+                write_json(path, [scores, _seal(scores)])
             yield from zip(numbers, results, strict=True)
             waiting = []
+
+
+def _stored(path: Path) -> Scores | None:
+    try:
+        scores, seal = read_json(path)
+    except (FileNotFoundError, ValueError, TypeError):
+        return None
+    return scores if seal == _seal(scores) else None
+
+
+def _seal(scores: Scores) -> str:
+    return digest(canonical(scores).encode())
 
 
 def cross_validate(

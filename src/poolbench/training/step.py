@@ -51,7 +51,7 @@ class Batches(NamedTuple):
 class Engine(Protocol):
     """A way to run stacks of one architecture on one data set's inputs."""
 
-    positions: int  # of the longest record
+    lengths: np.ndarray  # of each record, as the model reads it
     criterion: Criterion
 
     def load(self, inputs: Any) -> None:

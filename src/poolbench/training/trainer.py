@@ -11,7 +11,7 @@ import numpy as np
 
 from poolbench.analysis.metrics import curve_point
 from poolbench.config.settings import Training
-from poolbench.data.sequences import Sequences
+from poolbench.data.sequences import Sequences, outlier_length
 from poolbench.training.dense import DenseEngine
 from poolbench.training.lookup import LookupEngine, can_look_up
 from poolbench.training.optimisers import step_sizes
@@ -92,6 +92,9 @@ def fit(
     """Train a stack of cells on shared batches, and yield each as it stops."""
     fits = [Fit(i, p._replace(weights=np.zeros_like(p.weights))) for i, p in enumerate(initial)]
     state = State.at_start(stack(initial))
+    long = engine.lengths[train_rows] > outlier_length(engine.lengths[train_rows].mean())
+    train_rows, long_rows = train_rows[~long], train_rows[long]
+    weights = np.ones(labels.max() + 1) if class_weights is None else class_weights
 
     if len(fits) == 1:  # compile on one batch, or the first of the cells in turn would pay for it
         engine.train(state, epoch_batches(train_rows[: training.batch_size], labels, training, 0))
@@ -102,12 +105,10 @@ def fit(
         if before_epoch:
             before_epoch(epoch)
         batches = epoch_batches(train_rows, labels, training, epoch)
-        if class_weights is not None:
-            batches = batches._replace(
-                shares=batches.shares * class_weights[batches.labels].astype(np.float32)
-            )
+        if len(long_rows):
+            state = engine.train(state, _weighted(_singly(long_rows, labels, batches), weights))[0]
         state, candidates, losses, seen_logits, seen_labels = _train(
-            engine, state, batches, outputs, training.average_weights
+            engine, state, _weighted(batches, weights), outputs, training.average_weights
         )
         logits = predict(engine, candidates, validation_rows)
         per_record = [engine.criterion(own, labels[validation_rows]) for own in logits]
@@ -171,11 +172,26 @@ def epoch_batches(rows: np.ndarray, labels: np.ndarray, training: Training, epoc
     return Batches(filled, labels[filled].astype(np.int32), shares, rates)
 
 
+def _singly(rows: np.ndarray, labels: np.ndarray, usual: Batches) -> Batches:
+    """A step for each very long record, as a batch that is padded to it would not fit in memory."""
+    shares = np.full((len(rows), 1), usual.shares[0, 0])
+    rates = np.full(len(rows), usual.step_sizes[0])
+    return Batches(rows[:, None], labels[rows, None].astype(np.int32), shares, rates)
+
+
+def _weighted(batches: Batches, class_weights: np.ndarray) -> Batches:
+    return batches._replace(shares=batches.shares * class_weights[batches.labels].astype("f4"))
+
+
 def predict(engine: Engine, parameters: Parameters, rows: np.ndarray) -> np.ndarray:
     """A stack's logits, as (cells, rows, outputs)."""
-    size = min(max(PREDICTION_POSITIONS // engine.positions, 8), 512)
-    logits = [engine.logits(parameters, batch) for batch in _in_batches(rows, size)]
-    return np.concatenate(logits, axis=1)[:, : len(rows)]
+    lengths = engine.lengths
+    usual = lengths <= outlier_length(lengths.mean())
+    size = min(max(PREDICTION_POSITIONS // max(lengths[usual].max(), 1), 8), 512)
+    batched, alone = np.flatnonzero(usual[rows]), np.flatnonzero(~usual[rows])
+    parts = [*alone[:, None], *_in_batches(batched, size)]
+    logits = np.concatenate([engine.logits(parameters, rows[part]) for part in parts], axis=1)
+    return logits[:, np.argsort(np.concatenate([alone, batched]))]
 
 
 def _in_batches(rows: np.ndarray, size: int) -> np.ndarray:

@@ -1,0 +1,160 @@
+"""Every pair of methods, tested and corrected; and the ranking."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from statsmodels.stats.multitest import multipletests
+
+from poolbench.analysis import paired
+from poolbench.analysis.choices import direction
+from poolbench.analysis.metrics import METRICS
+from poolbench.analysis.tables import PROBLEMS
+
+# From a data set and some models' paths: its test labels, their groups, and the predictions.
+TestSet = Callable[[str, Sequence[str]], tuple[np.ndarray, np.ndarray, list[np.ndarray]]]
+
+_COLUMNS = ["dataset", "kernels", "method", "against", "metric", "outcome", "difference", "low"]
+_COLUMNS += ["high", "n", "wins", "ties", "losses", "p", "p_holm", "p_holm_reference"]
+_OF_A_MARGIN = ["p_equivalent", "p_equivalent_holm"]
+
+
+def contenders(runs: pd.DataFrame) -> pd.DataFrame:
+    """The networks that are compared. 0 stands for no kernel count."""
+    return runs[runs["chosen"] & runs["pooling"].notna()].fillna({"kernels": 0})
+
+
+def scores_by_dataset(runs: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """Data sets by methods, from the contenders of one kernel count. Seeds are averaged."""
+    means = runs.dropna(subset=metric).groupby(["dataset", "method"], sort=False)[metric].mean()
+    table = means.unstack()
+    in_order = (runs[key].drop_duplicates() for key in ("dataset", "method"))
+    return table.loc[
+        tuple(names[names.isin(have)] for names, have in zip(in_order, table.axes, strict=True))
+    ]
+
+
+def comparisons_table(
+    runs: pd.DataFrame, metric: str, reference: str, margin: float | None, test_set: TestSet
+) -> pd.DataFrame:
+    """Rows without a `dataset` are across data sets. Where those are too few for any of their
+    tests to pass, each data set has rows of its own, and only these have an `outcome`."""
+    runs = contenders(runs)
+    across = _corrected([*_across(runs, metric, reference, margin)], metric, reference, margin)
+    across["datasets_needed"] = needed = paired.datasets_needed(len(across) * (2 if margin else 1))
+    if across.empty or across["n"].max() >= needed:
+        return across
+    own = [
+        row | {"dataset": dataset}
+        for dataset, some in runs.dropna(subset=metric).groupby("dataset", sort=False)
+        for row in _within(some, metric, reference, margin, test_set)
+    ]
+    within = _corrected(own, metric, reference, margin).assign(datasets_needed=needed)
+    return pd.concat([across[across["n"] > 1].assign(outcome=None), within], ignore_index=True)
+
+
+def _pairs(methods: Sequence[str], reference: str) -> Iterator[tuple[str, str]]:
+    """The reference is always the second."""
+    ordered = sorted(methods, key=lambda method: method != reference)
+    return ((later, earlier) for earlier, later in combinations(ordered, 2))
+
+
+def _across(
+    runs: pd.DataFrame, metric: str, reference: str, margin: float | None
+) -> Iterator[dict[str, Any]]:
+    for kernels, own in runs.groupby("kernels"):
+        scores = direction(metric) * scores_by_dataset(own, metric)
+        shared = {"kernels": kernels, "friedman_p": _friedman(scores.dropna().round(12))}
+        for method, against in _pairs(list(scores), reference):
+            if len(gains := (scores[method] - scores[against]).dropna().to_numpy(float)):
+                names = {"method": method, "against": against}
+                yield shared | names | paired.across_datasets(gains, margin)
+
+
+def _friedman(scores: pd.DataFrame) -> float:
+    if scores.shape[0] < 2 or scores.shape[1] < 3:
+        return np.nan
+    varies = np.ptp(scores.to_numpy(float), axis=1).any()
+    return stats.friedmanchisquare(*scores.to_numpy(float).T).pvalue if varies else 1.0
+
+
+def _within(
+    runs: pd.DataFrame, metric: str, reference: str, margin: float | None, test_set: TestSet
+) -> Iterator[dict[str, Any]]:
+    for kernels, own in runs.groupby("kernels"):
+        own = own.reset_index(drop=True)
+        if metric in METRICS:
+            labels, groups, predictions = test_set(own["dataset"][0], own["model_path"].tolist())
+            resampled = paired.resampled_scores(metric, labels, groups, predictions)
+        else:  # a score of the kernels, which no test record enters
+            groups, resampled = np.arange(2), np.zeros((len(own), 2))
+        rows = own.reset_index().pivot(index="seed", columns="method", values="index")
+        scores = direction(metric) * own[metric].to_numpy(float)
+        for method, against in _pairs(own["method"].unique(), reference):
+            ours, theirs = rows[[method, against]].dropna().to_numpy(int).T
+            if len(ours):
+                means = (resampled[ours] - resampled[theirs]).mean(axis=0)
+                found = paired.within_dataset(
+                    scores[ours] - scores[theirs], means, groups.max() + 1, margin
+                )
+                yield {"kernels": kernels, "method": method, "against": against} | found
+
+
+def _corrected(
+    rows: list[dict[str, Any]], metric: str, reference: str, margin: float | None
+) -> pd.DataFrame:
+    """Holm's correction takes in every pair, kernel count and test for the margin."""
+    columns = [*_COLUMNS, *_OF_A_MARGIN * bool(margin), "friedman_p"]
+    if not rows:
+        return pd.DataFrame(columns=columns)
+    table, tests = pd.DataFrame(rows), ["p", *["p_equivalent"] * bool(margin)]
+    table[[f"{test}_holm" for test in tests]] = _holm(table[tests])
+    if (ours := table["against"] == reference).any():
+        table.loc[ours, "p_holm_reference"] = _holm(table["p"][ours])
+    # A few large losses among many small wins support no claim either way.
+    differs = (table["p_holm"] < paired.ALPHA) & (table["leaning"] * table["gain"] > 0)
+    alike = table["p_equivalent_holm"] < paired.ALPHA if margin else np.zeros(len(table), bool)
+    difference = direction(metric) * table["gain"] + 0.0
+    return table.assign(
+        outcome=np.select(
+            [alike, differs & (table["gain"] > 0), differs],
+            ["equivalent", "better", "worse"],
+            "unclear",
+        ),
+        kernels=table["kernels"].astype("Int64").replace(0, pd.NA),
+        metric=metric,
+        difference=difference,
+        low=difference - table["reach"],
+        high=difference + table["reach"],
+    ).reindex(columns=columns)
+
+
+def _holm(p: pd.DataFrame | pd.Series) -> np.ndarray:
+    return multipletests(p.to_numpy(float).ravel(), method="holm")[1].reshape(p.shape)
+
+
+def ranking_table(runs: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """Means and mean ranks, on the data sets where all methods with any score have one."""
+    tables = []
+    for kernels, own in contenders(runs).groupby("kernels"):
+        scores, methods = scores_by_dataset(own, metric).dropna(), own.groupby("method", sort=False)
+        ranks = (direction(metric) * scores).round(12).rank(axis=1, ascending=False)
+        table = pd.DataFrame(index=pd.Index(own["method"].unique(), name="method")).assign(
+            kernels=kernels or None,
+            metric=metric,
+            datasets=scores.count(),
+            mean=scores.mean(),
+            mean_rank=ranks.mean(),
+            parameters=methods["parameters"].median().round(),
+            train_seconds=methods["train_seconds"].mean(),
+            runs=methods.size(),
+            **{
+                status: own["status"].eq(status).groupby(own["method"]).sum() for status in PROBLEMS
+            },
+        )
+        tables.append(table.sort_values("mean_rank", kind="stable").reset_index())
+    ranking = pd.concat(tables, ignore_index=True).fillna({"datasets": 0})
+    return ranking.astype(dict.fromkeys(["kernels", "datasets", "parameters"], "Int64"))

@@ -1,0 +1,63 @@
+"""Rough costs of training on one core, for bundles, plans and a scheduler's limits."""
+
+from collections.abc import Sequence
+
+from poolbench.config.cells import Cell
+from poolbench.config.cohorts import WINDOW
+from poolbench.config.source import Source
+
+START_SECONDS, COMPILE_SECONDS = 8, 2
+USUAL_EPOCHS = 20  # where training stops early
+_FUSED = {"max", "average", "expectation", "hsp"}
+_ENCODE_BASES = 7_000_000  # the mean of its sets
+
+
+def seconds_per_base(cell: Cell) -> float:
+    """In one epoch."""
+    if cell.model != "motif_cnn":
+        return 1.5e-6
+    per_kernel = 1.5e-9 if cell.pooling in _FUSED and not cell.options["window"] else 1e-8
+    return per_kernel * ((cell.kernels or 0) + 32) * (2 if cell.strands == "both" else 1)
+
+
+def seconds(cells: Sequence[Cell], bases: int, stop_early: bool = True) -> float:
+    """Of one job. `bases` counts those of all records, or a cohort's calls."""
+    epochs = [
+        min(c.training.epochs, USUAL_EPOCHS)
+        if stop_early and c.training.patience
+        else c.training.epochs
+        for c in cells
+    ]
+    training = sum(n * seconds_per_base(cell) for n, cell in zip(epochs, cells, strict=True))
+    return START_SECONDS + COMPILE_SECONDS * len(cells) + bases * training
+
+
+def guessed_bases(source: Source) -> int:
+    """For a data set that has not been prepared yet."""
+    facts = dict(source)
+    if screening := facts.get("screening"):
+        chromosomes = facts["chromosomes"] or 22
+        promoters = screening.keep * (chromosomes if "people" in facts else 22)
+        return facts.get("people", 2000) * promoters * WINDOW
+    if records := facts.get("records") or 4 * facts.get("largest_class", 0):
+        return records * facts["length"]
+    paths = [p for p in source.files() + source.downloads() if p != facts.get("genome")]
+    if not all(path.exists() for path in paths):
+        return _ENCODE_BASES
+    size = sum(p.stat().st_size * (3 if p.suffix in {".gz", ".xlsx"} else 1) for p in paths)
+    return size * facts["length"] // 30 if facts["format"] == "peaks" else size
+
+
+def training_minutes(cells: Sequence[Cell], data_bytes: int, attempt: int) -> int:
+    """Generous, as if nothing stopped early. A job that is cut short keeps its finished cells."""
+    return min(10 + round(seconds(cells, data_bytes, stop_early=False) / 60), 480) * attempt
+
+
+def training_megabytes(cells: Sequence[Cell], data_bytes: int, attempt: int) -> int:
+    model = 2000 if cells[0].model == "motif_cnn" else 3500
+    return (model + 4 * data_bytes // 2**20) * attempt
+
+
+def data_megabytes(source: Source) -> int:
+    """To read, split and encode it."""
+    return 2000 + 15 * guessed_bases(source) // 2**20

@@ -1,0 +1,37 @@
+"""Whether an experiment's model can read a prepared data set."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from poolbench.config.settings import Experiment
+from poolbench.data.sequences import outlier_length
+from poolbench.errors import InputError
+
+
+class Needs(NamedTuple):
+    experiment: str
+    datasets: Sequence[str]
+    kernel_length: int
+    fixed_positions: bool
+
+
+def needs(experiment: Experiment) -> Needs:
+    windows = any(entry.options(experiment.defaults)["window"] for entry in experiment.pooling)
+    fixed = windows or experiment.model != "motif_cnn"
+    return Needs(experiment.name, experiment.datasets, experiment.kernel_length or 0, fixed)
+
+
+def require_fit(need: Needs, dataset: str, audit: dict[str, Any]) -> None:
+    length = audit["length"]
+    if length["min"] < need.kernel_length:
+        raise InputError(
+            f"{length['shortest']} has {length['min']} bases, fewer than the kernel_length of "
+            f"{need.kernel_length} in the experiment {need.experiment!r}. Lower that, or add "
+            f"`min_length: {need.kernel_length}` to the data set {dataset!r} to drop such records."
+        )
+    if need.fixed_positions and length["max"] > outlier_length(length["mean"]):
+        raise InputError(
+            f"{length['longest']} has {length['max']:,} bases, against a median of "
+            f"{length['median']:,.0f}, and the experiment {need.experiment!r} has weights for "
+            f"every position. Remove it, or give the data set {dataset!r} a `length`."
+        )

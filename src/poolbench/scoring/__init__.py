@@ -1,0 +1,1 @@
+"""Scores new records with a stored model."""
