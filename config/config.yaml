@@ -50,10 +50,10 @@ experiments:
   - name: demo_genotypes
     datasets: [sim_people]
     model: als_net
-    pooling: [average, capsule]
+    pooling: [max, capsule]
     baselines: [logistic]
     seeds: [1, 2]
-    training: {epochs: 12}
+    training: {epochs: 6, optimiser: adam, learning_rate: 0.0005}
 
 figures:
   formats: [png, pdf]

@@ -111,20 +111,33 @@ class Project:
 
     def __init__(self, folder, config):
         self.folder, self.config = folder, config
-        init(folder)
+        if config:
+            init(folder)
 
-    def run(self, *options, succeeds=True, env=None):
-        (self.folder / "config/config.yaml").write_text(yaml.safe_dump(self.config))
-        done = subprocess.run(
-            [sys.executable, "-m", "snakemake", "--cores", "2", *options],
+    launcher = ()
+
+    def start(self, *options, env=None, program=("snakemake", "--cores", "2")):
+        if self.config:
+            text = yaml.safe_dump(self.config, sort_keys=False)
+            (self.folder / "config/config.yaml").write_text(text)
+        return subprocess.Popen(
+            [*self.launcher, Path(sys.executable).with_name(program[0]), *program[1:], *options],
             cwd=self.folder,
             env=os.environ | (env or {}),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
+            start_new_session=True,
         )
-        assert (done.returncode == 0) == succeeds, done.stdout
-        return done.stdout
+
+    def run(self, *options, succeeds=True, **settings):
+        with self.start(*options, **settings) as process:
+            output = process.stdout.read()
+        assert (process.returncode == 0) == succeeds, output
+        return output
+
+    def command(self, *arguments, **settings):
+        return self.run(*arguments, program=["poolbench"], **settings)
 
     def runs(self, experiment="study"):
         return read_table(self.folder / "results" / experiment / "runs.tsv")
@@ -135,7 +148,8 @@ class Project:
     def written(self, pattern="**/*"):
         """When each matching result was last written."""
         paths = (self.folder / "results").glob(pattern)
-        return {str(p.relative_to(self.folder)): p.stat().st_mtime_ns for p in paths if p.is_file()}
+        paths = (p for p in paths if p.is_file() and ".unfinished" not in str(p))
+        return {str(p.relative_to(self.folder)): p.stat().st_mtime_ns for p in paths}
 
     def run_and_list_trained(self, **options):
         """The rows of runs.tsv that this run trained. It must leave all older models untouched."""

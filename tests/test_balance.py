@@ -153,7 +153,7 @@ def test_the_baseline_is_scikit_learns_nearest_neighbour_on_6_mers(monkeypatch):
     ).fit_transform(texts)
     train, held_out = data.rows(TRAIN), data.splits != TRAIN
     reference = KNeighborsClassifier(1, metric="cosine").fit(counts[train], data.labels[train])
-    ours = np.concatenate(neighbours.nearest_neighbour(data))
+    ours = neighbours.nearest_neighbour(data)
     distances, _ = reference.kneighbors(counts[held_out], 2)
     clear = np.diff(distances)[:, 0] > 1e-4
     assert clear.sum() > 20
@@ -165,4 +165,4 @@ def test_a_sequence_that_two_classes_share_goes_to_the_larger():
     data = uneven()
     same = replace(data, inputs=Sequences.join([bytes([0, 1, 2, 3] * 5)] * len(data.labels)))
     same = replace(same, labels=5 - data.labels)
-    assert set(neighbours.nearest_neighbour(same)[1].argmax(axis=1)) == {5}
+    assert set(neighbours.nearest_neighbour(same).argmax(axis=1)) == {5}

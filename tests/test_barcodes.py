@@ -157,7 +157,7 @@ def test_names_that_only_look_uncertain_are_kept(read):
         "class_1",
     ]
     records = [(id, names[n % 7], dna) for n, (id, _, dna) in enumerate(RECORDS)]
-    assert read(bold_text(records)).dataset.classes == sorted(names)
+    assert read(bold_text(records)).dataset.classes == sorted(names, key=str.casefold)
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -10,11 +10,13 @@ from helpers import Project, make_cell, make_training, small_dataset, vcf_text
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
+import poolbench
 from poolbench.analysis.confounding import batch_scores
 from poolbench.baselines import classical
 from poolbench.baselines.run import run_baseline
 from poolbench.config.cohorts import SimulatedGenotypes
 from poolbench.data.dataset import TEST, TRAIN
+from poolbench.errors import InputError
 from poolbench.files import read_table
 from poolbench.genotypes.gather import gather
 from poolbench.genotypes.selection import prepare_cohort
@@ -81,10 +83,10 @@ def test_a_baseline_learns_from_genotypes_or_dna_and_never_from_test_labels(
 
 
 def test_logistic_and_batch_only_equal_the_same_done_by_hand(data):
-    x, train, test = data.inputs[:, :, 0], data.rows(TRAIN), data.rows(TEST)
+    x, train, test = data.inputs[:, :, 0].astype("f4"), data.rows(TRAIN), data.rows(TEST)
     model = LogisticRegression(C=10, max_iter=5000).fit(x[train], data.labels[train])
     ours = run_baseline("logistic", data)[1]["p_case"]
-    np.testing.assert_allclose(ours, model.predict_proba(x[test])[:, 1], atol=0.03)
+    np.testing.assert_allclose(ours, model.predict_proba(x[test])[:, 1], atol=1e-4)
 
     batches = pd.Series(data.batches)
     shares = pd.Series(data.labels)[train].groupby(batches).mean()
@@ -130,6 +132,18 @@ def test_a_cohort_goes_from_a_vcf_to_tables_and_figures(tmp_path):
     assert list(aucs.index) == ["als_net", "logistic", "batch_only"]
     assert aucs.min() > 0.7
     assert project.written("datasets/cohort/promoters.png")
+
+    model = tmp_path / project.runs()["model_path"][0]
+    stored = read_table(model.with_name("predictions.tsv")).set_index("id")["p_1"]
+    scored = poolbench.predict(model, tmp_path / "c.vcf").set_index("id")["p_1"]
+    np.testing.assert_allclose(scored[stored.index], stored, atol=1e-5)
+    # The same people, from a file whose reference is the other allele.
+    turned = vcf_text(people["id"], calls.sites["position"], 2 - np.array(sites), "chr1")
+    (tmp_path / "turned.vcf").write_text(turned.replace("\tA\tG\t", "\tG\tA\t"))
+    assert poolbench.predict(model, tmp_path / "turned.vcf")["p_1"].tolist() == scored.tolist()
+    (tmp_path / "moved.vcf").write_text(vcf_text(people["id"], calls.sites["position"] + 1, sites))
+    with pytest.raises(InputError, match="one assembly"):
+        poolbench.predict(model, tmp_path / "moved.vcf")
 
     before = project.written("models/**/*")
     cohort["screening"]["shards"] = 1

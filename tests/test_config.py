@@ -6,8 +6,9 @@ import yaml
 from helpers import REPOSITORY, make_cell
 
 from poolbench.cli import main
-from poolbench.config import cohorts, datasets, settings
-from poolbench.config.cells import BUNDLE_SIZE, bundles
+from poolbench.config import cohorts, datasets, figures, settings
+from poolbench.config.bundles import bundles
+from poolbench.config.cells import cells
 from poolbench.config.fields import Section
 from poolbench.config.load import check_yaml, load_settings
 from poolbench.config.published import PublishedTable
@@ -45,7 +46,7 @@ def load(extra="", **experiment):
         ({"activation": "leakyrelu"}, "unknown value 'leakyrelu'. Did you mean 'leaky_relu'?"),
         ({"epochs": 3}, "the key 'epochs' belongs under 'training'"),
         ({"extra": "datasets: {a: {format: zeng, train: '{1}', test: y}}"}, "path with braces"),
-        ({"model": "zzz"}, "Choose from: barcode_cnn, motif_cnn."),
+        ({"model": "zzz"}, "Choose from: als_net, barcode_cnn, motif_cnn."),
         ({"reference": "mx"}, "unknown reference 'mx'. Did you mean 'max'?"),
         ({"pooling": "[hsp]", "kernels": "[3, 8]"}, "hsp needs 4 kernels or more"),
         ({"pooling": "[{name: max, window: 0}]"}, "window: should be greater than 0"),
@@ -144,7 +145,7 @@ def test_a_model_brings_its_own_defaults():
         pooling="[expectation, {name: max, window: null}]",
         training="{epochs: 3, batch_size: }",
     ).experiments
-    soft, whole = (bundle.cells[0] for bundle in bundles(experiment).values())
+    soft, whole = dict(cells(experiment)).values()
     assert (soft.kernels, soft.kernel_length, soft.activation) == (64, 3, "relu")
     assert soft.training.model_dump(exclude_defaults=True) == {
         "epochs": 3,
@@ -167,7 +168,7 @@ def test_variants_of_a_method_get_labels_of_their_own():
 def test_all_that_decides_a_model_changes_its_key():
     changes = [{"kernels": 9}, {"kernel_length": 9}, {"activation": "relu"}, {"seeds": [2]}]
     changes += [{"strands": "both"}, {"start": "words"}, {"hidden": 2}, {"dropout": 0.1}, {"l1": 1}]
-    values = {"decay": 0.5, "average_weights": True, "fresh_shuffles": True}
+    values = {"decay": 0.5, "optimiser": "sgd", "average_weights": True, "fresh_shuffles": True}
     changes += [{"training": {key: values.get(key, 7)}} for key in settings.Training.model_fields]
     cells = [make_cell("expectation", **change) for change in [{}, *changes]]
     cells += map(
@@ -179,14 +180,22 @@ def test_all_that_decides_a_model_changes_its_key():
     assert make_cell({"name": "expectation", "label": "mine"}, metric="f1").key == cells[0].key
 
 
-def test_bundles_hold_every_cell_once():
+@pytest.mark.parametrize(
+    "datasets, size, sizes",
+    [
+        (690, None, [60, 60]),
+        (3, None, [20] * 4 + [40]),
+        (1, None, [6, 7, 7] * 6),
+        (1, 1, [1] * 120),
+    ],
+)
+def test_bundles_hold_every_cell_once_and_fill_several_cores(datasets, size, sizes):
     (experiment,) = load(
         pooling="[max, average]", kernels="[8, 16, 32]", seeds=list(range(20))
     ).experiments
-    sizes = [len(bundle.cells) for bundle in bundles(experiment).values()]
-    keys = {cell.key for bundle in bundles(experiment).values() for cell in bundle.cells}
-    assert sum(sizes) == len(keys) == 120
-    assert max(sizes) == BUNDLE_SIZE
+    dealt = bundles(experiment.model_copy(update={"datasets": ["a"] * datasets}), size=size)
+    assert [len(bundle.cells) for bundle in dealt.values()] == sizes
+    assert len({key for bundle in dealt.values() for key in bundle.keys}) == 120
 
 
 def test_the_manual_names_every_key_and_method():
@@ -194,6 +203,7 @@ def test_the_manual_names_every_key_and_method():
         *vars(settings).values(),
         *vars(datasets).values(),
         *vars(cohorts).values(),
+        *vars(figures).values(),
         PublishedTable,
     ]
     sections = [each for each in defined if isinstance(each, type) and issubclass(each, Section)]
@@ -209,7 +219,7 @@ def test_the_manual_names_every_key_and_method():
 def test_only_models_and_training_import_keras():
     script = (
         "import importlib, pkgutil, sys\n"
-        "for part in 'config data genotypes analysis baselines figures motifs terminal'.split():\n"
+        "for part in 'config data genotypes analysis baselines figures motifs terminal report scoring'.split():\n"
         "    package = importlib.import_module(f'poolbench.{part}')\n"
         "    for module in pkgutil.iter_modules(package.__path__, f'{package.__name__}.'):\n"
         "        importlib.import_module(module.name)\n"
@@ -236,9 +246,9 @@ def test_a_list_of_values_sweeps_an_option():
         "m": {"expectation m=0": ("expectation", "0"), "expectation m=0.5": ("expectation", "0.5")},
         "window": {"g window=2": ("g", "2"), "g window=null": ("g", "null")},
     }
-    swept = bundles(experiment)["expectation m=0.5-1"].cells
-    (alone,) = bundles(load(pooling="[{name: expectation, m: 0.5}]").experiments[0]).values()
-    assert swept == alone.cells
+    swept = [cell for label, cell in cells(experiment) if label == "expectation m=0.5"]
+    (alone,) = load(pooling="[{name: expectation, m: 0.5}]").experiments
+    assert swept == [cell for _, cell in cells(alone)]
 
 
 def test_two_lists_sweep_every_combination():

@@ -12,7 +12,7 @@ import pytest
 from helpers import REPOSITORY, Project, small_dataset
 
 from poolbench.cli import main
-from poolbench.config.cells import bundles
+from poolbench.config.bundles import bundles
 from poolbench.config.load import load_settings
 from poolbench.contract import model_checks
 from poolbench.contract.formulas import FORMULAS

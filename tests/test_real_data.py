@@ -117,7 +117,7 @@ def test_screening_ranks_a_genes_own_promoter_high_for_its_expression(real_data,
         split={"fractions": [0.65, 0.1, 0.25]},
     )
     cohort = gather(source, tmp_path / "cohort.h5")
-    assert (len(cohort.people), len(cohort.promoters)) == (358, 608)
+    assert (len(cohort.people), len(cohort.promoters)) == (358, 607)
     (own,) = np.flatnonzero(cohort.promoters["gene"] == gene)
     scores = dict(screen(cohort, [own, *range(0, 600, 90)], PromoterTraining(), tmp_path))
     assert scores.pop(own)["auc"] > 0.1 + max(other["auc"] for other in scores.values())

@@ -5,8 +5,10 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
+import time
 import zipfile
 from itertools import product
 
@@ -39,7 +41,8 @@ CONFIG = {
             "motifs": False,
         }
     ],
-    "figures": {"formats": ["png"], "dpi": 60},
+    "figures": {"formats": ["png"], "dpi": 60, "plots": ["violin", "box"]},
+    "bundle_size": 2,
 }
 DATASETS = CONFIG["experiments"][0]["datasets"]
 
@@ -151,24 +154,29 @@ def test_editing_figures_redraws_and_trains_nothing(project, no_tensorflow):
     before = project.written()
     project.config["figures"]["dpi"] = 80
     project.run(env=no_tensorflow)
-    changed = {path for path, time in project.written().items() if before[path] != time}
-    assert changed == set(project.written("study/figures/*"))
-    assert len(changed) == 3
+    changed = {path for path, when in project.written().items() if before[path] != when}
+    drawn = project.written("study/figures/*") | project.written("study/tables/*")
+    assert changed == {*drawn, "results/report.html"}
 
-    project.config["figures"]["formats"] = ["svg"]
+    style = {"formats": "svg", "plots": "box", "metric": "mcc", "width": 3}
+    project.config["figures"] |= style | {
+        "labels": {"expectation": "Soft"},
+        "palette": {"expectation": "#123456"},
+    }
     project.run(env=no_tensorflow)
-    assert project.written("study/figures/*").keys() == project.written("**/*.svg").keys() != set()
+    assert list(project.written("study/figures/*")) == ["results/study/figures/box.svg"]
+    svg = (project.folder / "results/study/figures/box.svg").read_text()
+    assert all(text in svg for text in [">Soft<", "#123456", "Test MCC", 'width="216pt"'])
 
 
 def test_adding_a_seed_method_or_data_set_trains_only_new_cells(project, experiment):
     experiment["seeds"].append(3)
-    assert project.run_and_list_trained() == set(product(DATASETS, ["expectation"], [3]))
     experiment["pooling"].insert(0, "max")
-    assert project.run_and_list_trained() == set(product(DATASETS, ["max"], [1, 2, 3]))
     experiment["datasets"].append("spare")
-    assert project.run_and_list_trained() == set(
-        product(["spare"], ["max", "expectation"], [1, 2, 3])
-    )
+    project.config["bundle_size"] = 6
+    wanted = set(product([*DATASETS, "spare"], ["max", "expectation"], [1, 2, 3]))
+    old = set(product(DATASETS, ["expectation"], [1, 2]))
+    assert project.run_and_list_trained() == wanted - old
     assert len(project.runs()) == 18
 
 
@@ -241,6 +249,108 @@ def test_a_bad_file_is_named_on_the_terminal(tmp_path):
     output = project.run(succeeds=False)
     assert "my data/test.data, line 2: 'E' at position 3" in "".join(output.splitlines()[-3:])
     assert "Traceback" not in output
+    assert not project.written("models/**/*")
+
+
+def test_a_record_shorter_than_the_kernel_stops_all_training(tmp_path):
+    project = new_project(tmp_path)
+    with (tmp_path / "my data/train.data").open("a") as file:
+        file.write(">tiny ACGT 1\n")
+    output = project.run(succeeds=False)
+    assert re.search("my data/train.data, line 401 has 4 bases.*`min_length: 8`", output)
+    assert "Traceback" not in output
+    assert not project.written("models/**/*")
+    project.config["datasets"]["ap1 (HeLa)"]["min_length"] = 8
+    project.run("--until", "check")
+    assert project.audit("ap1 (HeLa)")["below_min_length"] == 1
+
+
+def test_predict_gives_the_tables_metrics(first_run):
+    project, _ = first_run
+    run = project.runs().iloc[0]
+    project.command("predict", run["model_path"], "my data/test.data", "-o", "scores.tsv")
+    scores = pd.read_csv(project.folder / "scores.tsv", sep="\t")
+    y = ~scores["id"].str.endswith("_shuf")
+    assert metrics.roc_auc_score(y, scores["p_1"]) == pytest.approx(run["auc"])
+    assert metrics.log_loss(y, scores["p_1"]) == pytest.approx(run["loss"], abs=1e-6)
+    assert metrics.f1_score(y, scores["prediction"]) == pytest.approx(run["f1"])
+
+
+def test_a_new_bundle_size_trains_nothing(project, no_tensorflow):
+    before = project.runs()
+    project.config["bundle_size"] = 1
+    assert project.run_and_list_trained(env=no_tensorflow) == set()
+    pd.testing.assert_frame_equal(project.runs(), before)
+
+
+def test_damage_is_found_reported_as_missing_and_retrained(project):
+    before = project.runs()
+    flipped, deleted = (project.folder / path for path in before["model_path"][:2])
+    result = flipped.with_name("result.json")
+    result.write_text(result.read_text().replace('"auc": 0.', '"auc": 1.'))
+    shutil.rmtree(deleted.parent)
+    assert "2 of 4 models are not trained yet" in project.command("report")
+    assert list(project.runs("partial/study")["dataset"]) == ["007", "007"]
+    assert "unfinished" in (project.folder / "results/partial/report.html").read_text()
+
+    found = project.command("verify", succeeds=False)
+    assert "result.json is damaged" in found
+    assert f"{deleted.parent.name}: it is missing" in found
+    project.run()
+    pd.testing.assert_frame_equal(untimed(project.runs()), untimed(before))
+    assert "All 4 models are whole" in project.command("verify")
+
+
+def test_plan_counts_and_prune_removes_only_when_asked(project, experiment):
+    before = project.written("models/**/model.keras")
+    assert "0 models" in project.command("prune")
+    (project.folder / "old.yaml").write_text(json.dumps(project.config))
+    experiment["seeds"] = [2, 3, 4]
+    assert re.search(r"study +6 +4 ", project.command("plan"))
+    assert "2 models" in project.command("prune")
+    assert "0 models" in project.command("prune", "--delete", "--configfile", "old.yaml")
+    assert project.written("models/**/model.keras") == before
+    # Without its audit, nothing says which models are a data set's.
+    (project.folder / "results/datasets/007/audit.json").unlink()
+    assert "Removed 2 models" in project.command("prune", "--delete")
+    assert set(project.written("models/**/model.keras")) == set(
+        project.runs().query("seed == 2")["model_path"]
+    )
+
+
+def test_runs_that_are_killed_resume_to_the_same_tables_on_any_cores(first_run, tmp_path):
+    project, kept = new_project(tmp_path), {}
+    for pattern in "datasets/*/encoded.npz", "models/*/*/model.keras", "study/bundles/*/*.json":
+        earlier = project.written(pattern).keys()
+        with project.start("--cores", "1") as process:
+            while project.written(pattern).keys() <= earlier and process.poll() is None:
+                time.sleep(0.02)
+            os.killpg(process.pid, signal.SIGKILL)
+        assert process.returncode == -signal.SIGKILL
+        project.run("--unlock")
+        kept = project.written("models/*/[!.]*/model.keras") | kept
+    project.run("--cores", "1")
+    assert kept and kept.items() <= project.written().items()
+    pd.testing.assert_frame_equal(untimed(project.runs()), untimed(first_run[0].runs()))
+
+
+def untimed(runs):
+    return runs.drop(columns="train_seconds")
+
+
+def test_snakemakes_own_report_has_captions(project):
+    project.run("--report", "own.zip")
+    with zipfile.ZipFile(project.folder / "own.zip") as archive:
+        page = archive.read("own/report.html").decode()
+    assert all(text in page for text in ["Boxes span the quartiles", "Verdict", "ranking.tex"])
+
+
+def test_asking_for_a_gpu_where_none_is_visible_is_an_error(project, experiment):
+    experiment.update(seeds=[3], datasets=["007"])
+    options = "--profile", "profiles/workstation"
+    output = project.run(*options, succeeds=False, env={"CUDA_VISIBLE_DEVICES": "-1"})
+    assert "sees no GPU" in output
+    assert len(project.written("models/**/model.keras")) == 4
 
 
 def test_a_users_config_file_replaces_experiments_and_whole_definitions(tmp_path):

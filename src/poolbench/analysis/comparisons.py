@@ -118,6 +118,7 @@ def _corrected(
     differs = (table["p_holm"] < paired.ALPHA) & (table["leaning"] * table["gain"] > 0)
     alike = table["p_equivalent_holm"] < paired.ALPHA if margin else np.zeros(len(table), bool)
     difference = direction(metric) * table["gain"] + 0.0
+    widest = {"mcc": 2, "loss": np.inf, "motif_recovery": np.inf}.get(metric, 1)
     return table.assign(
         outcome=np.select(
             [alike, differs & (table["gain"] > 0), differs],
@@ -127,8 +128,8 @@ def _corrected(
         kernels=table["kernels"].astype("Int64").replace(0, pd.NA),
         metric=metric,
         difference=difference,
-        low=difference - table["reach"],
-        high=difference + table["reach"],
+        low=(difference - table["reach"]).clip(-widest),
+        high=(difference + table["reach"]).clip(None, widest),
     ).reindex(columns=columns)
 
 

@@ -41,9 +41,10 @@ def verdict(
     tests = comparisons.dropna(subset="outcome").fillna({"kernels": 0})
     by_dataset = tests["dataset"].notna().any()
     keys = ["dataset", "kernels"] if by_dataset else ["kernels"]
+    by_place = dict(list(tests.groupby(keys)))
     alike: dict[str, list[tuple[tuple, Finding]]] = {}
     for place, own in networks.groupby(keys, sort=False):
-        finding = _finding(own, tests[(tests[keys] == place).all(axis=1)], metric, margin)
+        finding = _finding(own, by_place.get(place, tests[:0]), metric, margin)
         alike.setdefault(finding.claim, []).append((place, finding))
     findings = [_merged(group, networks, by_dataset) for group in alike.values()]
     caveats = [*_of_design(networks, comparisons, by_dataset), *_of_runs(runs, metric, simulated)]
@@ -82,17 +83,17 @@ def _finding(runs: pd.DataFrame, tests: pd.DataFrame, metric: str, margin: float
             return Finding(f"{method} is best.", closest, method)
     among = tests[tests["method"].isin(unbeaten) & tests["against"].isin(unbeaten)]
     beaten = [method for method in methods if method not in unbeaten]
-    worse = f" {listing(beaten)} did worse than at least one other." if beaten else ""
+    worse = f"Shown to be worse than another: {listing(beaten)}. " if beaten else ""
     if among.empty:
-        return Finding(f"No method beats all the others.{worse}")
+        return Finding("No method is shown to beat all the others.", worse)
     widest = _evidence(among.loc[among["difference"].abs().idxmax()], name)
     if (among["outcome"] == "equivalent").all():
         claim = (
             f"No practical difference between {listing(unbeaten)}: all within {margin:g} {name}."
         )
     else:
-        claim = f"No clear winner: the tests cannot tell {listing(unbeaten)} apart."
-    return Finding(claim + worse, widest)
+        claim = f"No clear winner among {listing(unbeaten)}."
+    return Finding(claim, worse + widest)
 
 
 def _better_first(tests: pd.DataFrame, metric: str) -> pd.DataFrame:

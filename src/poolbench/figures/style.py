@@ -103,6 +103,7 @@ def save(figure: Figure, stem: Path, settings: Figures) -> None:
         for legend in figure.legends[:]:
             legend.remove()
             add_legend(figure, list(filter(None, legend.legend_handles)))
+    figure.set_dpi(settings.dpi)
     if layout := figure.get_layout_engine():  # once, where each format would repeat it
         layout.execute(figure)
         figure.set_layout_engine(None)

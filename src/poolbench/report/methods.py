@@ -53,7 +53,8 @@ def methods_paragraph(
     if tests["dataset"].notna().any():
         sentences.append(
             f"Test {name} was compared within each data set, with intervals that combine a "
-            "Bayesian bootstrap over groups of related test records and a t interval over paired seeds."
+            "Bayesian bootstrap over groups of related test records and a t interval over "
+            "paired seeds."
         )
     elif len(tests):
         sentences.append(

@@ -20,6 +20,7 @@ from poolbench.report.methods import methods_paragraph
 from poolbench.terminal.notices import of_dataset
 
 MOST_ROWS = 2000  # of a table; the TSV files have all
+PIXELS_PER_INCH = 125
 _TYPES = {"png": "image/png", "svg": "image/svg+xml"}
 
 
@@ -27,6 +28,7 @@ class Picture(NamedTuple):
     title: str
     caption: str
     data: str
+    zoom: float  # so that all figures show at one scale
 
 
 def write_report(
@@ -65,9 +67,7 @@ def _section(
     metric, labels = summary["metric"][0], drawing.figures.labels
     audits = {name: read_json(DATASETS / name / "audit.json") for name in runs["dataset"].unique()}
     data = pd.DataFrame([_audit_row(name, audit) for name, audit in audits.items()])
-    troubled = runs[runs["pooling"].notna() & (runs["status"] != "ok")]
-    troubled = troubled.sort_values("status", ascending=False, kind="stable")
-    troubled = troubled.filter(["dataset", "pooling", "kernels", "seed", "status", "error"])
+    friedman = comparisons.dropna(subset="friedman_p").drop_duplicates("kernels")
     shown = {"ranking": ranking, "comparisons": comparisons, "summary": summary}
     return {
         "name": folder.name,
@@ -83,11 +83,7 @@ def _section(
         ],
         "colours": {labels.get(name, name): c for name, c in drawing.figures.palette.items()},
         "renamed": {name: labels[name] for name in drawing.figures.palette if name in labels},
-        "friedman": comparisons.dropna(subset="friedman_p")
-        .groupby("kernels", dropna=False)["friedman_p"]
-        .first()
-        .dropna()
-        .tolist(),
+        "friedman": friedman["friedman_p"].tolist(),
         "tables": {name: printable(name, table, metric) for name, table in shown.items()},
         "baselines": printable("summary", summary[summary["pooling"].isna()], metric),
         "choices": printable("choices", choices[choices["chosen"].astype(bool)], metric),
@@ -95,15 +91,22 @@ def _section(
         "logos": [*_per_dataset(folder, experiment, drawing, "logos")],
         "promoters": [*_per_dataset(folder, experiment, drawing, "promoters")],
         "data": data,
-        "troubled": troubled.convert_dtypes()
-        .astype("string")
-        .fillna("")
-        .rename(columns=str.capitalize),
+        "troubled": _troubled(runs),
         "ran_on": sorted(
             {f"{d}: {s}" for d, s in runs[["device", "software"]].dropna().to_numpy()}
         ),
         "methods": methods_paragraph(experiment, runs, comparisons, metric),
     }
+
+
+def _troubled(runs: pd.DataFrame) -> pd.DataFrame:
+    """Failed ones first."""
+    wrong = runs[runs["pooling"].notna() & (runs["status"] != "ok")]
+    wrong = wrong.filter(["status", "pooling", "dataset", "error"]).fillna("")
+    counts = wrong.value_counts(sort=False).reset_index().astype(str)
+    names = {"pooling": "Method", "dataset": "Data set", "count": "Runs"}
+    ordered = counts.sort_values("status", ascending=False, kind="stable")
+    return ordered.rename(columns=lambda column: names.get(column, column.capitalize()))
 
 
 def _audit_row(name: str, audit: dict[str, Any]) -> dict[str, str]:
@@ -137,4 +140,5 @@ def _picture(stem: Path, kind: str, drawing: Drawing) -> Iterator[Picture]:
             (WORKFLOW.parent / "report" / f"{kind}.rst").read_text("utf-8").split(". ", 1)
         )
         data = base64.b64encode(path.read_bytes()).decode()
-        yield Picture(title, caption, f"data:{_TYPES[extension]};base64,{data}")
+        zoom = PIXELS_PER_INCH / (drawing.figures.dpi if extension == "png" else 96)
+        yield Picture(title, caption, f"data:{_TYPES[extension]};base64,{data}", round(zoom, 3))
