@@ -287,7 +287,7 @@ def test_damage_is_found_reported_as_missing_and_retrained(project):
     before = project.runs()
     flipped, deleted = (project.folder / path for path in before["model_path"][:2])
     result = flipped.with_name("result.json")
-    result.write_text(result.read_text().replace('"auc": 0.', '"auc": 1.'))
+    result.write_text(result.read_text().replace('"epochs": 4', '"epochs": 5'))
     shutil.rmtree(deleted.parent)
     assert "2 of 4 models are not trained yet" in project.command("report")
     assert list(project.runs("partial/study")["dataset"]) == ["007", "007"]

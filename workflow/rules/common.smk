@@ -100,6 +100,10 @@ def get_shards(wildcards):
     return expand(rules.screen.output, shard=range(1, shards + 1), shards=shards, **wildcards)
 
 
+def get_needs(wildcards):
+    return needs(EXPERIMENTS[wildcards.experiment], DATASETS)
+
+
 def get_bundle(wildcards):
     return BUNDLES[wildcards.experiment][wildcards.bundle]
 

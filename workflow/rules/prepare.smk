@@ -21,18 +21,18 @@ rule prepare:
 
 
 rule check:
-    """No training starts until every data set is read, and suits its experiments."""
+    """An experiment trains nothing until the user's files are read, and suit its model."""
     input:
-        expand(rules.prepare.output.audit, dataset=DATASETS),
+        lambda wildcards: expand(rules.prepare.output.audit, dataset=get_needs(wildcards).datasets),
     output:
-        touch("results/datasets/.checked"),
+        touch("results/{experiment}/bundles/.checked"),
     log:
-        "logs/check.log",
+        "logs/check/{experiment}.log",
     localrule: True
     conda:
         CPU_ENV
     params:
-        needs=json.dumps([needs(each) for each in SETTINGS.experiments]),
+        needs=lambda wildcards: json.dumps(get_needs(wildcards)),
     script:
         "../scripts/check.py"
 

@@ -2,7 +2,8 @@ rule train:
     """Train the cells of one bundle that the model store lacks."""
     input:
         data=get_training_data,
-        checked=ancient(rules.check.output),
+        # Not `ancient`: Snakemake would then overlook this job's own reasons to run again.
+        checked=rules.check.output,
     output:
         runs="results/{experiment}/bundles/{dataset}/{bundle}.json",
     log:

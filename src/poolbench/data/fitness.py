@@ -1,9 +1,10 @@
 """Whether an experiment's model can read a prepared data set."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from poolbench.config.settings import Experiment
+from poolbench.config.source import Source
 from poolbench.data.sequences import outlier_length
 from poolbench.errors import InputError
 
@@ -15,10 +16,12 @@ class Needs(NamedTuple):
     fixed_positions: bool
 
 
-def needs(experiment: Experiment) -> Needs:
+def needs(experiment: Experiment, sources: Mapping[str, Source]) -> Needs:
+    """Of the data sets that the user supplies. Training need not wait for the last download."""
+    own = [name for name in experiment.datasets if sources[name].files()]
     windows = any(entry.options(experiment.defaults)["window"] for entry in experiment.pooling)
     fixed = windows or experiment.model != "motif_cnn"
-    return Needs(experiment.name, experiment.datasets, experiment.kernel_length or 0, fixed)
+    return Needs(experiment.name, own, experiment.kernel_length or 0, fixed)
 
 
 def require_fit(need: Needs, dataset: str, audit: dict[str, Any]) -> None:
