@@ -13,6 +13,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
 	$(BIN)/mypy
 
 benchmark: .venv/installed-benchmark
@@ -43,3 +44,4 @@ COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header 
 pins:
 	$(COMPILE) pyproject.toml --group build --output-file envs/requirements.txt
 	$(COMPILE) --group dev --constraint envs/requirements.txt --output-file envs/requirements-dev.txt
+	$(BIN)/python envs/conda.py

@@ -2,33 +2,37 @@
 channels:
 - conda-forge
 dependencies:
-- python>=3.11,<3.13
+- python=3.12
 - pip
-- biopython>=1.84
-- h5py
-- imbalanced-learn>=0.13
-- jinja2
-- keras>=3.16
-- llvmlite
-- matplotlib-base>=3.9
-- msprime>=1.3
-- numba>=0.61
-- numpy>=2
-- openpyxl>=3.1
-- pandas>=2.2
-- pydantic>=2.10
-- pyyaml
-- requests
-- scikit-learn>=1.5
-- scikit-posthocs>=0.11
-- scipy>=1.15
-- statsmodels>=0.14
-- tabulate
-- tenacity
-- tensorflow-gpu>=2.19
 - pip:
   - bed-reader>=1
+  - biopython>=1.84
   - cyvcf2>=0.31
+  - h5py
+  - imbalanced-learn>=0.13
+  - jinja2
+  - keras>=3.16
+  - llvmlite
+  - matplotlib>=3.9
   - memelite>=0.5
+  - msprime>=1.3
+  - numba>=0.61
+  - numpy>=2
+  - openpyxl>=3.1
+  - pandas>=2.2
+  - pydantic>=2.10
   - pyjaspar>=4
+  - pyyaml
+  - requests
+  - scikit-learn>=1.5
+  - scikit-posthocs>=0.11
+  - scipy>=1.15
+  - snakemake[reports]>=9.19,<10
+  - snakemake-executor-plugin-slurm>=2
+  - statsmodels>=0.14
+  - tabulate
+  - tenacity
+  - tensorflow>=2.19
   - xopen>=2
+  - jax
+  - tensorflow[and-cuda]

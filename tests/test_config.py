@@ -211,7 +211,7 @@ def test_the_manual_names_every_key_and_method():
     names |= {name for method in methods().values() for name in [method.name, *method.options]}
     manual = "".join(
         (REPOSITORY / p).read_text()
-        for p in ["config/README.md", "docs/pooling.md", "docs/genotypes.md"]
+        for p in ["config/README.md", "docs/pooling.md", "docs/genotypes.md", "docs/own-data.md"]
     )
     assert {name for name in names if f"`{name}`" not in manual} == set()
 

@@ -15,11 +15,13 @@ datasets:
     shuffle_labels: true  # any score above chance here would be a leak
 
 experiments:
-  - name: als_net
-    datasets: [clean, confounded, shuffled]
+  - &study
+    name: als_net
+    datasets: [clean, confounded]
     model: als_net
     pooling: [average, capsule]  # the paper's is average
     reference: average
     metric: accuracy
     baselines: [logistic, svm, random_forest, adaboost]
     seeds: [1, 2, 3]
+  - {<<: *study, name: als_net_shuffled, datasets: [shuffled], seeds: [1]}

@@ -43,7 +43,7 @@ def shelf(dataset: str, source: Source, balance: Balance) -> Path | None:
     report = _audit(dataset, source)
     if report and balance.name != "none":
         path = _since_audit(dataset, f"balanced/{balance.stem}.json")
-        report = path and read_json(path)
+        report = read_json(path) if path else None
     return store.ROOT / report["fingerprint"] if report else None
 
 

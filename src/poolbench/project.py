@@ -9,6 +9,7 @@ _PACKAGE = Path(__file__).parent
 _ROOT = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parents[1]
 WORKFLOW = _ROOT / "workflow" / "Snakefile"
 ENVS = _ROOT / "envs"
+SOURCE = None if _ROOT.parent == _PACKAGE else _PACKAGE.parent  # of a checkout
 
 _SNAKEFILE = b"""from poolbench.project import WORKFLOW
 

@@ -6,7 +6,7 @@ rule collect:
         audits=lambda wildcards: expand(rules.prepare.output.audit, dataset=get_planted(wildcards)),
     output:
         **{name: f"results/{{experiment}}/{name}.tsv" for name in TABLES},
-        verdict="results/{experiment}/" + VERDICT,
+        verdict=f"results/{{experiment}}/{VERDICT}",
     log:
         "logs/collect/{experiment}.log",
     conda:

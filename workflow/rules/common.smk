@@ -8,7 +8,7 @@ from poolbench.config.briefs import comparison, drawing, effective
 from poolbench.config.bundles import bundles
 from poolbench.config.cells import TRAINING_VERSION
 from poolbench.config.cohorts import CohortSource
-from poolbench.config.datasets import ENCODE_FILES, ENCODE_FOLDER
+from poolbench.config.datasets import ENCODE_FILES
 from poolbench.config.figures import MOST_LOGOS, TABLE_FORMATS
 from poolbench.config.figures import TABLES as PRINTED
 from poolbench.config.load import CONFIG_FILE, check_yaml, load_published, load_settings
@@ -17,7 +17,7 @@ from poolbench.errors import InputError
 from poolbench.files import digest, source_hash, stamp
 from poolbench.layout import REPORT, RESULTS, TABLES, VERDICT
 from poolbench.outdated import remove_outdated
-from poolbench.project import ENVS, WORKFLOW
+from poolbench.project import ENVS, SOURCE, WORKFLOW
 from poolbench.terminal.monitor import Monitor
 
 try:
@@ -29,7 +29,10 @@ try:
 except InputError as error:
     sys.exit(str(error))
 
-SCRIPTS = str(WORKFLOW.parent / "scripts")
+if SOURCE and workflow.deployment_settings.deployment_method:
+    # Snakemake shows a job's own environment the launcher's site-packages, but not a checkout.
+    os.environ.update(PYTHONPATH=str(SOURCE))
+
 DATASETS = SETTINGS.used_datasets
 COHORTS = [name for name, source in DATASETS.items() if isinstance(source, CohortSource)]
 EXPERIMENTS = {experiment.name: experiment for experiment in SETTINGS.experiments}
@@ -66,6 +69,12 @@ wildcard_constraints:
 
 
 # Snakemake compares a rule's params as an unnamed set of strings, so related settings go as one.
+
+
+def get_download(kind, name):
+    """Snakemake tracks no function of resources, so a new mirror reruns nothing."""
+    mirror = getattr(SETTINGS.mirrors, kind)
+    return lambda wildcards, resources: [kind, mirror, name.format(**wildcards)]
 
 
 def get_definition(wildcards):
@@ -147,7 +156,7 @@ def get_comparison(wildcards):
 
 
 def get_device(wildcards, resources):
-    """A job that was given a card uses it. Snakemake tracks no function of resources."""
+    """A job that was given a card uses it."""
     given = resources.get("gpu") or "gpu" in str(resources.get("gres"))
     return SETTINGS.device or ("gpu" if given else "cpu")
 

@@ -1,6 +1,5 @@
 """The one definition of the config. `config/README.md` documents each key."""
 
-import math
 from collections import Counter
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self
@@ -179,8 +178,8 @@ class Experiment(Section):
     @property
     def size(self) -> int:
         """Its models on each data set."""
-        lists = self.pooling, self.kernels or [None], self.seeds, self.training.learning_rate
-        return math.prod(map(len, lists))
+        variants = len(self.pooling) * len(self.training.learning_rate)
+        return variants * max(len(self.kernels), 1) * len(self.seeds)
 
     def _label(self, entry: PoolingEntry, without: str = "") -> str:
         """Its label with any swept options; else its name, with its options if that is shared."""

@@ -64,7 +64,7 @@ def prepare(source: Definition) -> Prepared:
     test = dataset.splits == TEST
     dataset = replace(dataset, test_ids=ids[test].tolist(), test_groups=groups(related[test]))
 
-    report = {"format": source.format, "protocol": dataset.protocol} | notes
+    report: dict[str, Any] = {"format": source.format, "protocol": dataset.protocol} | notes
     report |= audit(dataset, related, ids)
     report["length"] |= extremes
     _check_usable(report, source)

@@ -39,7 +39,8 @@ def groups(related: pd.DataFrame) -> np.ndarray:
         first = pd.Series(rows).groupby(related[way].to_numpy()).transform("first").to_numpy()
         later = first < rows  # False where a record has no value
         links.append([rows[later], first[later].astype(int)])
-    return chains(*np.hstack(links), len(rows))
+    left, right = np.hstack(links)
+    return chains(left, right, len(rows))
 
 
 def chromosomes(table: pd.DataFrame) -> pd.Series:
