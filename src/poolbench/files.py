@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -65,7 +66,11 @@ def read_json(path: str | Path) -> Any:
 def write_table(path: str | Path | TextIO, table: "pd.DataFrame", header: bool = True) -> None:
     """Write a TSV file that is safe to open in a spreadsheet."""
     text = table.select_dtypes(exclude=["number", "bool"]).columns
-    risky = [name for name in text if any(_guarded(x) is not x for x in table[name].unique())]
+    risky = [
+        name
+        for name in text
+        if re.search(r"\n[=+\-@]", "\n".join(["", *map(str, table[name].tolist())]))
+    ]
     safe = {name: table[name].map(_guarded) for name in risky}
     table.assign(**safe).to_csv(path, sep="\t", index=False, header=header)
 

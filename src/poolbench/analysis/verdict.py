@@ -130,8 +130,8 @@ def _merged(group: list[tuple[tuple, Finding]], runs: pd.DataFrame, by_dataset: 
         (name + f" with {listing(own)} kernels" * several).strip() for name, own in counts.items()
     ]
     scope = f"On {listing(places)}" if by_dataset else places[0].capitalize()
-    first = group[0][1]
-    return first._replace(scope=scope, evidence=first.evidence if len(group) == 1 else "")
+    first, example = group[0][1], "In the first of these: " * (len(group) > 1)
+    return first._replace(scope=scope, evidence=example * bool(first.evidence) + first.evidence)
 
 
 def _of_design(runs: pd.DataFrame, comparisons: pd.DataFrame, by_dataset: bool) -> Iterator[str]:

@@ -44,7 +44,7 @@ def curate(
     length, target = _length_and_target(table["sequence"].tolist(), source)
     if length:
         table = _framed(table, length, target)
-    table = table.assign(known=[known_bases(codes) for codes in table["codes"]])
+    table = table.assign(known=[known_bases(codes) for codes in table["codes"].tolist()])
     table = drop(table, table["known"] == 0, notes, "no_known_base")
     if target and source.unaligned == "drop":
         table = drop(table, ~table["aligned"], notes, "not_aligned")
@@ -74,8 +74,10 @@ def curate(
 
 
 def _ids(table: pd.DataFrame) -> list[str]:
-    given = table["id"] if "id" in table else [""] * len(table)
-    return [name or f"record_{row + 1}" for row, name in zip(table.index, given, strict=True)]
+    given = table["id"].tolist() if "id" in table else [""] * len(table)
+    return [
+        name or f"record_{row + 1}" for row, name in zip(table.index.tolist(), given, strict=True)
+    ]
 
 
 def _with_usable_labels(

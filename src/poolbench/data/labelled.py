@@ -53,7 +53,7 @@ def read_fasta(source: Fasta) -> Records:
     for label, paths in source.classes.items():
         for path in paths:
             table = pd.DataFrame(fasta(path), columns=["header", "sequence"], dtype=object)
-            ids = [record_id(header) for header in table["header"]]
+            ids = [record_id(header) for header in table["header"].tolist()]
             tables.append(as_table(table.assign(id=ids, label=label), path))
     named_by_user = source.model_copy(update={"uncertain_names": "keep"})
     return curate(_joined(tables), named_by_user, {}, list(source.classes))
@@ -64,7 +64,9 @@ def as_table(rows: Iterator[Row] | pd.DataFrame, path: Path) -> pd.DataFrame:
     table = rows if isinstance(rows, pd.DataFrame) else _by_column(rows)
     if table.empty:
         raise InputError(f"{path} has no sequences. Check the path and the format.")
-    return table.assign(sequence=["".join(text.split()) for text in table["sequence"]], file=path)
+    return table.assign(
+        sequence=["".join(text.split()) for text in table["sequence"].tolist()], file=path
+    )
 
 
 def _by_column(rows: Iterator[Row]) -> pd.DataFrame:

@@ -34,7 +34,7 @@ def lines(path: Path) -> Iterator[tuple[int, str]]:
     try:
         with xopen(path, "rt", encoding="utf-8-sig", threads=0) as file:
             for number, line in enumerate(file, start=1):
-                if _FIELD.search(line):
+                if line[0].isalnum() or _FIELD.search(line):
                     yield number, line
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it as plain text in UTF-8.") from error

@@ -63,7 +63,7 @@ def _runs(axes: Axes, runs: pd.DataFrame, metric: str, x: float, colour: str) ->
     """Seeds go from left to right, so that paired runs sit at the same place in each method."""
     spread = np.linspace(-0.3, 0.3, len(runs) + 2)[1:-1]
     runs = runs.sort_values("seed", kind="stable").assign(x=x + spread)
-    size = float(np.clip(600 / len(runs), 1.5, 13))
+    size, crowded = float(np.clip(600 / len(runs), 1.5, 13)), len(runs) > 200
     for status, marked in runs.groupby("status"):
         axes.scatter(
             marked["x"],
@@ -73,8 +73,9 @@ def _runs(axes: Axes, runs: pd.DataFrame, metric: str, x: float, colour: str) ->
             color=colour,
             edgecolor="white",
             linewidth=size / 40,
-            zorder=4,
-            rasterized=len(runs) > 500,
+            zorder=0.6 if crowded else 4,  # a crowd would hide the shape
+            alpha=0.25 if crowded else 1,
+            rasterized=crowded,
         )
     median = runs[metric].median()
     axes.plot(

@@ -67,6 +67,7 @@ def _section(
     metric, labels = summary["metric"][0], drawing.figures.labels
     audits = {name: read_json(DATASETS / name / "audit.json") for name in runs["dataset"].unique()}
     data = pd.DataFrame([_audit_row(name, audit) for name, audit in audits.items()])
+    data = data.sort_values("Notes", key=lambda notes: notes == "", kind="stable")
     friedman = comparisons.dropna(subset="friedman_p").drop_duplicates("kernels")
     shown = {"ranking": ranking, "comparisons": comparisons, "summary": summary}
     return {
