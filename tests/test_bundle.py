@@ -1,5 +1,6 @@
 """Training jobs and the model store."""
 
+import pickle
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +10,8 @@ import pytest
 from helpers import make_bundle, small_dataset
 
 import poolbench
-from poolbench.data.dataset import TEST
+from poolbench.data.dataset import TEST, Dataset
+from poolbench.errors import InputError
 from poolbench.pooling.expectation import ExpectationPooling
 from poolbench.training import scan, store
 from poolbench.training.bundle import run_bundle
@@ -127,3 +129,20 @@ def test_the_first_of_two_jobs_with_one_cell_wins(tmp_path):
     assert store.save(tmp_path / "cell", cell, data, later) == trained.result
     assert [path.name for path in tmp_path.iterdir()] == ["cell"]
     assert pd.read_csv(tmp_path / "cell/history.tsv", sep="\t")["epoch"].tolist() == [1, 2, 3]
+
+
+def test_nothing_is_unpickled_and_a_later_format_is_not_taken_for_damage(tmp_path, monkeypatch):
+    (run,) = runs_of(make_bundle(training=SHORT), small_dataset(), tmp_path)
+    for name in "load", "loads", "Unpickler":
+        monkeypatch.setattr(pickle, name, None)
+    small_dataset().save(tmp_path / "data.npz")
+    assert Dataset.load(tmp_path / "data.npz").fingerprint() in run["model_path"]
+    assert weights_of(run)
+    np.savez(tmp_path / "bad.npz", calls=np.array([{}]))
+    with pytest.raises(ValueError, match="allow_pickle=False"):
+        Dataset.load(tmp_path / "bad.npz")
+
+    manifest = Path(run["model_path"]).with_name(store.MANIFEST)
+    manifest.write_text(manifest.read_text().replace('"format": 1', '"format": 2'))
+    with pytest.raises(InputError, match="later poolbench"):
+        store.find(manifest.parent)

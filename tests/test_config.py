@@ -219,7 +219,8 @@ def test_the_manual_names_every_key_and_method():
 def test_only_models_and_training_import_keras():
     script = (
         "import importlib, pkgutil, sys\n"
-        "for part in 'config data genotypes analysis baselines figures motifs terminal report scoring'.split():\n"
+        "all = 'config data genotypes analysis baselines figures motifs terminal report scoring'\n"
+        "for part in all.split():\n"
         "    package = importlib.import_module(f'poolbench.{part}')\n"
         "    for module in pkgutil.iter_modules(package.__path__, f'{package.__name__}.'):\n"
         "        importlib.import_module(module.name)\n"

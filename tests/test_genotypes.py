@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from bed_reader import to_bed
+from Bio import bgzf
 from cyvcf2 import VCF, Writer
 from helpers import vcf_text
 
@@ -117,8 +118,8 @@ def test_every_kind_of_call_is_read_and_counted(tmp_path):
     header = vcf_text("abcde", [], [])
     rows = [
         ("G", "PASS", "0|1 1|1 0/0 ./. ."),
-        ("G", ".", "0 1 . 0/1 1"),
-        ("G,T", "PASS", "0/2 1/2 2/2 ./1 0/."),
+        ("ATT", ".", "0 1 . 0/1 1"),
+        ("*,<DEL>", "PASS", "0/2 1/2 2/2 ./1 0/."),
         (".", "PASS", "0/0 0/0 0/0 0/0 0/0"),
         ("G,<NON_REF>", "low", "0/0:3 0/1:9 1/1:. ./.:0 0/0"),
     ]
@@ -175,6 +176,12 @@ def test_phenotypes_are_joined_by_id_however_they_are_saved(read):
     assert cohort.notes["files"]["phenotypes"]["dropped_without_genotypes"] == 1
 
 
+@pytest.mark.parametrize("no, yes", [("none", "severe"), ("-", "+")])
+def test_a_label_that_looks_missing_can_be_a_class(read, no, yes):
+    table = "id,status\n" + TABLE.replace("control", no).replace("case", yes)
+    assert read(phenotypes=table)[1] == read()[1]
+
+
 def test_people_without_a_label_are_dropped_and_families_stay_together(read):
     table = pd.DataFrame({"who": PEOPLE, "ill": [0, 1.0] * 19 + [None] * 2})
     table = table.assign(family=table.index // 4, plate=[*"ab"] * 20)
@@ -187,10 +194,13 @@ def test_people_without_a_label_are_dropped_and_families_stay_together(read):
 
 
 def test_one_person_under_two_ids_stays_in_one_split(read):
-    cohort, _ = read(vcf_text(PEOPLE, POSITIONS, np.tile(CALLS[:, :20], 2)))
+    twice = np.tile(CALLS[:, :20], 2)
+    twice[np.random.default_rng(1).random(twice.shape) < 0.05] = -1
+    cohort, _ = read(vcf_text(PEOPLE, POSITIONS, twice))
     assert cohort.people["split"][:20].tolist() == cohort.people["split"][20:].tolist()
 
 
+TABLE = "".join(f"{person},{label}\n" for person, label in LABELS.items())
 GOOD = vcf_text(PEOPLE, POSITIONS, CALLS)
 
 
@@ -211,6 +221,11 @@ GOOD = vcf_text(PEOPLE, POSITIONS, CALLS)
         ({"vcf": GOOD.replace("0/1", "0/1/1")}, "Polyploids"),
         ({"vcf": GOOD[: len(GOOD) // 2 + 60]}, "cut off"),
         ({"vcf": GOOD.replace("GT", "DS")}, "no GT field"),
+        ({"vcf": GOOD.replace("0/1", "0/3")}, "ALT does not list"),
+        (
+            {"phenotypes": "id,y\np00,cse\n" + TABLE[12:], "label": "y"},
+            "only 1 has the label 'cse'",
+        ),
         ({"vcf": GOOD[:-50]}, "cut off"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -224,6 +239,10 @@ def test_cut_off_binary_files_are_refused(read, tmp_path):
     (tmp_path / "c.vcf.gz").write_bytes(gzip.compress(GOOD.encode())[:-200])
     write_plink(tmp_path / "c")
     (tmp_path / "c.bed").write_bytes((tmp_path / "c.bed").read_bytes()[:-10])
-    for name in "c.vcf.gz", "c.bed":
+    with bgzf.open(tmp_path / "blocks.vcf.gz", "wb") as file:
+        file.write(GOOD.encode())
+    read(path=tmp_path / "blocks.vcf.gz")
+    (tmp_path / "blocks.vcf.gz").write_bytes((tmp_path / "blocks.vcf.gz").read_bytes()[:-28])
+    for name in "c.vcf.gz", "c.bed", "blocks.vcf.gz":
         with pytest.raises(InputError, match=r"cut off|damaged"):
             read(path=tmp_path / name)

@@ -6,8 +6,10 @@ import unicodedata
 import numpy as np
 import pandas as pd
 import pytest
+from Bio.Data.IUPACData import ambiguous_dna_values
 from helpers import make_cell, random_dna
 
+import poolbench
 from poolbench.config.datasets import Fasta, Table
 from poolbench.data.prepare import prepare
 from poolbench.errors import InputError
@@ -107,6 +109,8 @@ def test_a_workbook_reads_as_its_table(tmp_path):
         (["10", "2", "NA", "1.0"], ["1", "2", "10"]),
         (["case", "control"], ["control", "case"]),
         (["enhancer", "non-enhancer"], ["non-enhancer", "enhancer"]),
+        (["-1", "0", "1", "NA"], ["-1", "0", "1"]),
+        (["peaks", "peaks_shuffled"], ["peaks_shuffled", "peaks"]),
         (["+", "-"], ["-", "+"]),
     ],
 )
@@ -125,6 +129,26 @@ def test_ready_made_splits_are_kept(tmp_path, given):
     assert set(splits["split"]) == {"train", "validation", "test"}
     for role in given:
         assert list(splits["split"] == role) == list(origin == role)
+
+
+@pytest.mark.parametrize(
+    "train, test, message",
+    [
+        ([0, 1], [False, True], "training lacks"),
+        ([1], [0, 1], "only the class"),
+        ([0, 1], [""], "test file has no"),
+    ],
+)
+def test_splits_that_cannot_work_are_refused(tmp_path, train, test, message):
+    records(0, train).to_csv(tmp_path / "a.csv")
+    records(1, test).to_csv(tmp_path / "b.csv")
+    with pytest.raises(InputError, match=message):
+        prepare(Table(format="table", train=tmp_path / "a.csv", test=tmp_path / "b.csv"))
+
+
+def test_every_iupac_code_is_an_unknown_base():
+    codes = "".join(sorted(set(ambiguous_dna_values) - set("ACGTX")))
+    assert poolbench.one_hot(codes + codes.lower() + "a").sum(axis=2).tolist() == [[0] * 22 + [1]]
 
 
 def test_cuts_and_conflicting_labels_are_counted_and_told(tmp_path):
@@ -152,6 +176,7 @@ GOOD = records(0).to_csv(index=False)
             "sequence,label\n" + "".join(f"ACGT,c{n}\n" * 3 for n in range(10_001)),
             "limit is 10,000",
         ),
+        ('sequence,label,note\nACGT,a,"5 end\nACGA,b,\nACGG,a,3"\n', "line 2: a quotation mark"),
         ("sequence,label\n", "no sequences"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",

@@ -93,6 +93,10 @@ def test_two_fasta_files_make_a_config_with_the_positive_class_last(tmp_path):
     for path in paths:
         path.write_text("".join(f">{n}\n{random_dna(rng, 20)}\n" for n in range(30)))
     main(["init", str(tmp_path / "new"), "--data", *map(str, paths)])
+    with pytest.raises(SystemExit, match="named like splits"):
+        main(
+            ["init", "x", "--data", str(paths[0]), str(shutil.copy(paths[1], tmp_path / "test.fa"))]
+        )
     project = Project(tmp_path / "new", None)
     project.run("--until", "check")
     assert project.audit("mine")["classes"] == ["non promoters", "promoters"]

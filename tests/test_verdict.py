@@ -22,7 +22,9 @@ def grid(datasets=1, methods=METHODS, kernels=(8,), seeds=3):
     cells = product([f"d{n}" for n in range(datasets)], kernels, methods, range(seeds))
     runs = pd.DataFrame(cells, columns=["dataset", "kernels", "pooling", "seed"])
     fixed = {"model": "motif_cnn", "status": "ok", "protocol": "standard", "chosen": True}
-    return runs.assign(method=runs["pooling"], model_path=runs.index, auc=0.8, **fixed)
+    return runs.assign(
+        method=runs["pooling"], unit=runs["dataset"], model_path=runs.index, auc=0.8, **fixed
+    )
 
 
 def judged(runs, test_set=None, metric="auc", **brief):
@@ -159,6 +161,30 @@ def test_corner_cases_get_a_plain_answer(datasets, change, said):
     assert "nan" not in text.lower().split()
     assert not winners(verdict)
     assert (table["p_holm"] == 1).all()
+
+
+def test_copies_of_one_data_set_count_once():
+    runs = grid(8, METHODS[:2], seeds=1)
+    runs["auc"] += 0.1 * (runs["method"] == "a")
+    assert winners(judged(runs)[1]) == {"a"}
+    one_file = judged(runs, sources={f"d{n}": ["x.csv"] for n in range(8)})[1]
+    one_content = judged(runs.assign(model_path="models/ab12/" + runs["method"] + "/model.keras"))[
+        1
+    ]
+    for verdict in one_file, one_content:
+        assert not winners(verdict)
+        assert "count as one" in verdict.caveats[0]
+
+
+def test_failing_on_the_hard_seed_wins_nothing():
+    runs = grid(12, METHODS[:2])
+    runs.loc[runs["seed"] == 0, "auc"] = np.tile([0.5, np.nan], 12)
+    assert judged(runs)[0]["difference"].tolist() == [0]
+
+
+def test_a_few_records_that_agree_show_no_equivalence():
+    assert set(judged(grid(), margin=0.01)[0]["outcome"]) == {"unclear"}
+    assert set(judged(grid(), margin=0.3)[0]["outcome"]) == {"equivalent"}
 
 
 def spoilt(runs, method, **values):

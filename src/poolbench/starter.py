@@ -58,6 +58,10 @@ def _checked(definition: dict[str, Any]) -> Definition:
         raise invalid(error) from None
 
 
+def _names(role: str, stem: str) -> bool:
+    return bool(re.search(f"(?i)(?<![a-z])({_ROLES[role]})(?![a-z])", stem))
+
+
 def _definition(files: Sequence[Path], spell: Callable[[Path], str]) -> dict[str, Any]:
     stems, fastas = [re.sub(_ENDINGS, "", path.name) for path in files], list(map(is_fasta, files))
     if all(fastas):
@@ -65,6 +69,11 @@ def _definition(files: Sequence[Path], spell: Callable[[Path], str]) -> dict[str
             raise InputError(
                 "give a FASTA file for each class, named after it. For labels in the headers, run "
                 "init without --data, and see `label_pattern` in config/README.md."
+            )
+        if any(_names(role, stem) for role in _ROLES for stem in stems):
+            raise InputError(
+                "each FASTA file becomes a class, but these are named like splits. Join them into "
+                "a file for each class, or give ready-made splits as tables."
             )
         paths = dict(zip(stems, files, strict=True))
         # Of two, the last is the positive one, unless the names say otherwise.
@@ -75,9 +84,9 @@ def _definition(files: Sequence[Path], spell: Callable[[Path], str]) -> dict[str
         return {"format": "table", "path": spell(files[0])}
     roles = {
         role: spell(path)
-        for role, names in _ROLES.items()
+        for role in _ROLES
         for path, stem in zip(files, stems, strict=True)
-        if re.search(f"(?i)(?<![a-z])({names})(?![a-z])", stem)
+        if _names(role, stem)
     }
     if "train" not in roles or len(roles) != len(set(roles.values())) or len(roles) != len(files):
         raise InputError("several tables need train, and validation or test, in their names.")

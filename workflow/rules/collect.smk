@@ -2,6 +2,7 @@ rule collect:
     """Tabulate an experiment's runs, test the differences, and give the verdict."""
     input:
         runs=get_run_files,
+        checked=rules.check.output,
         recovery=get_recovery_files,
         audits=lambda wildcards: expand(rules.prepare.output.audit, dataset=get_planted(wildcards)),
     output:

@@ -39,6 +39,12 @@ EXPERIMENTS = {experiment.name: experiment for experiment in SETTINGS.experiment
 BUNDLES = {
     name: bundles(e, SETTINGS.backend, SETTINGS.bundle_size) for name, e in EXPERIMENTS.items()
 }
+NEEDS = {name: needs(each, DATASETS) for name, each in EXPERIMENTS.items()}
+MOST_BEHIND_A_BARRIER = 20  # data sets
+ASKS_FOR_GPU = SETTINGS.device == "gpu" or (
+    not SETTINGS.device
+    and {"gpu", "gres"} & set(workflow.resource_settings.overwrite_resources.get("train", {}))
+)
 DRAWINGS = {name: drawing(SETTINGS, each) for name, each in EXPERIMENTS.items()}
 DRAWING = {
     "figures": SETTINGS.figures.model_dump_json(include={"formats", "dpi", "width", "height"}),
@@ -110,7 +116,16 @@ def get_shards(wildcards):
 
 
 def get_needs(wildcards):
-    return needs(EXPERIMENTS[wildcards.experiment], DATASETS)
+    return NEEDS[wildcards.experiment]
+
+
+def get_barrier(wildcards):
+    """A new file reruns each job behind it, so a large study relies on priorities instead.
+
+    `ancient` would not help: Snakemake then overlooks a job's own reasons to run again.
+    """
+    few = len(get_needs(wildcards).datasets) <= MOST_BEHIND_A_BARRIER
+    return expand(rules.check.output, experiment=wildcards.experiment) if few else []
 
 
 def get_bundle(wildcards):
@@ -165,6 +180,11 @@ def of_training(cost):
     return lambda wildcards, input, attempt: cost(
         get_bundle(wildcards).cells, get_size(input.data), attempt
     )
+
+
+def get_screening_minutes(wildcards, input, attempt):
+    share = get_size(input.cohort) / int(wildcards.shards)
+    return costs.screening_minutes(get_screening(wildcards), share) * attempt
 
 
 def get_size(path):

@@ -8,6 +8,7 @@ rule prepare:
         audit="results/datasets/{dataset}/audit.json",
     log:
         "logs/prepare/{dataset}.log",
+    priority: 1  # so that a bad file is found before hours of training
     conda:
         CPU_ENV
     resources:
@@ -28,6 +29,7 @@ rule check:
         touch("results/{experiment}/bundles/.checked"),
     log:
         "logs/check/{experiment}.log",
+    priority: 1
     localrule: True
     conda:
         CPU_ENV

@@ -32,6 +32,9 @@ rule screen:
     conda:
         CPU_ENV
     threads: 1
+    resources:
+        mem_mb=lambda wildcards, attempt: 3000 * attempt,
+        runtime=get_screening_minutes,
     params:
         training=lambda wildcards: get_screening(wildcards).training.model_dump_json(),
         version=TRAINING_VERSION,

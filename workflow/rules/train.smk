@@ -2,14 +2,13 @@ rule train:
     """Train the cells of one bundle that the model store lacks."""
     input:
         data=get_training_data,
-        # Not `ancient`: Snakemake would then overlook this job's own reasons to run again.
-        checked=rules.check.output,
+        checked=get_barrier,
     output:
         runs="results/{experiment}/bundles/{dataset}/{bundle}.json",
     log:
         "logs/train/{experiment}/{dataset}/{bundle}.log",
     conda:
-        GPU_ENV if SETTINGS.device == "gpu" else CPU_ENV
+        GPU_ENV if ASKS_FOR_GPU else CPU_ENV
     threads: 1
     resources:
         gpu=int(SETTINGS.device == "gpu"),

@@ -8,7 +8,7 @@ import pandas as pd
 
 from poolbench.analysis import tables
 from poolbench.analysis.choices import choices_table, with_choices
-from poolbench.analysis.comparisons import TestSet, comparisons_table, ranking_table
+from poolbench.analysis.comparisons import TestSet, comparisons_table, ranking_table, with_units
 from poolbench.analysis.overall import overall_table
 from poolbench.analysis.verdict import Verdict, verdict
 from poolbench.config.briefs import Comparison
@@ -64,7 +64,7 @@ def stored_test_set(
 def compare(
     runs: pd.DataFrame, metric: str, brief: Comparison, test_set: TestSet = stored_test_set
 ) -> tuple[pd.DataFrame, Verdict]:
-    reference = brief.methods[brief.reference]
+    reference, runs = brief.methods[brief.reference], with_units(runs, brief.sources)
     comparisons = comparisons_table(runs, metric, reference, brief.margin, test_set)
     return comparisons, verdict(runs, comparisons, metric, brief.margin, set(brief.simulated))
 

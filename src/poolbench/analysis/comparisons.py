@@ -1,6 +1,6 @@
 """Every pair of methods, tested and corrected; and the ranking."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -13,6 +13,7 @@ from poolbench.analysis import paired
 from poolbench.analysis.choices import direction
 from poolbench.analysis.metrics import METRICS
 from poolbench.analysis.tables import PROBLEMS
+from poolbench.data.relations import groups
 
 # From a data set and some models' paths: its test labels, their groups, and the predictions.
 TestSet = Callable[[str, Sequence[str]], tuple[np.ndarray, np.ndarray, list[np.ndarray]]]
@@ -35,6 +36,17 @@ def scores_by_dataset(runs: pd.DataFrame, metric: str) -> pd.DataFrame:
     return table.loc[
         tuple(names[names.isin(have)] for names, have in zip(in_order, table.axes, strict=True))
     ]
+
+
+def with_units(runs: pd.DataFrame, sources: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+    """Adds `unit`, shared by data sets that have the same content or one of their `sources`."""
+    stored = runs["model_path"].dropna().astype(str).str.extract("(.*)/[^/]+/")[0]
+    shelves = pd.DataFrame({"dataset": runs["dataset"], "source": stored}).drop_duplicates()
+    files = [(name, file) for name in runs["dataset"].unique() for file in sources.get(name, ())]
+    links = pd.concat([shelves, pd.DataFrame(files, columns=shelves.columns)], ignore_index=True)
+    return runs.assign(
+        unit=runs["dataset"].map(dict(zip(links["dataset"], groups(links), strict=True)))
+    )
 
 
 def comparisons_table(
@@ -66,12 +78,19 @@ def _across(
     runs: pd.DataFrame, metric: str, reference: str, margin: float | None
 ) -> Iterator[dict[str, Any]]:
     for kernels, own in runs.groupby("kernels"):
-        scores = direction(metric) * scores_by_dataset(own, metric)
-        shared = {"kernels": kernels, "friedman_p": _friedman(scores.dropna().round(12))}
-        for method, against in _pairs(list(scores), reference):
-            if len(gains := (scores[method] - scores[against]).dropna().to_numpy(float)):
+        own = own.dropna(subset=metric)
+        scores = own.pivot(index=["unit", "dataset", "seed"], columns="method", values=metric)
+        scores = direction(metric) * scores
+        shared = {"kernels": kernels, "friedman_p": _friedman(_by_unit(scores).round(12))}
+        for method, against in _pairs(own["method"].unique(), reference):
+            if len(gains := _by_unit(scores[method] - scores[against]).to_numpy(float)):
                 names = {"method": method, "against": against}
                 yield shared | names | paired.across_datasets(gains, margin)
+
+
+def _by_unit(scores: Any) -> Any:
+    """Means over the seeds that all have: a method must not gain by failing on a hard one."""
+    return scores.dropna().groupby(["unit", "dataset"]).mean().groupby("unit").mean()
 
 
 def _friedman(scores: pd.DataFrame) -> float:
@@ -87,10 +106,11 @@ def _within(
     for kernels, own in runs.groupby("kernels"):
         own = own.reset_index(drop=True)
         if metric in METRICS:
-            labels, groups, predictions = test_set(own["dataset"][0], own["model_path"].tolist())
-            resampled = paired.resampled_scores(metric, labels, groups, predictions)
+            labels, related, predictions = test_set(own["dataset"][0], own["model_path"].tolist())
+            resampled = paired.resampled_scores(metric, labels, related, predictions)
+            independent = related.max() + 1
         else:  # a score of the kernels, which no test record enters
-            groups, resampled = np.arange(2), np.zeros((len(own), 2))
+            independent, resampled = 10**9, np.zeros((len(own), 2))
         rows = own.reset_index().pivot(index="seed", columns="method", values="index")
         scores = direction(metric) * own[metric].to_numpy(float)
         for method, against in _pairs(own["method"].unique(), reference):
@@ -98,7 +118,7 @@ def _within(
             if len(ours):
                 means = (resampled[ours] - resampled[theirs]).mean(axis=0)
                 found = paired.within_dataset(
-                    scores[ours] - scores[theirs], means, groups.max() + 1, margin
+                    scores[ours] - scores[theirs], means, independent, margin
                 )
                 yield {"kernels": kernels, "method": method, "against": against} | found
 

@@ -84,10 +84,11 @@ def within_dataset(
             optimize.brentq(lambda x: reach(math.exp(x)) - distance, math.log(least), 0)
         )
 
-    found |= {"reach": reach(ALPHA), "p": p_of(abs(found["gain"]))}
+    # Resamples cannot show what no record does, so p is at least the chance of having missed it.
+    found |= {"reach": reach(ALPHA), "p": max(p_of(abs(found["gain"])), 2 * 0.5 ** float(groups))}
     if margin:
-        p = p_of(margin - abs(found["gain"]))
-        found["p_equivalent"] = p / 2 if p < 1 else p
+        p = p_of(room := margin - abs(found["gain"]))
+        found["p_equivalent"] = max(p / 2, (1 - min(room, 1)) ** groups) if p < 1 else p
     return found | {"leaning": np.sign(found["gain"])}
 
 

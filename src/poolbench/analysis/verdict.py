@@ -1,6 +1,7 @@
 """The tests' outcomes in plain sentences. Only a corrected test can name a winner."""
 
-from collections.abc import Container, Iterable, Iterator
+import math
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -18,6 +19,7 @@ class Finding(NamedTuple):
     claim: str
     evidence: str = ""
     winner: str | None = None
+    unbeaten: Sequence[str] = ()
     scope: str = ""
 
 
@@ -42,10 +44,10 @@ def verdict(
     by_dataset = tests["dataset"].notna().any()
     keys = ["dataset", "kernels"] if by_dataset else ["kernels"]
     by_place = dict(list(tests.groupby(keys)))
-    alike: dict[str, list[tuple[tuple, Finding]]] = {}
+    alike: dict[tuple, list[tuple[tuple, Finding]]] = {}
     for place, own in networks.groupby(keys, sort=False):
         finding = _finding(own, by_place.get(place, tests[:0]), metric, margin)
-        alike.setdefault(finding.claim, []).append((place, finding))
+        alike.setdefault((finding.claim, *finding.unbeaten), []).append((place, finding))
     findings = [_merged(group, networks, by_dataset) for group in alike.values()]
     caveats = [*_of_design(networks, comparisons, by_dataset), *_of_runs(runs, metric, simulated)]
     return Verdict(findings, caveats)
@@ -80,20 +82,21 @@ def _finding(runs: pd.DataFrame, tests: pd.DataFrame, metric: str, margin: float
     for method, own in wins.groupby("method"):
         if len(own) == len(methods) - 1 and method in learned:
             closest = _evidence(own.loc[own["difference"].abs().idxmin()], name)
-            return Finding(f"{method} is best.", closest, method)
+            rest = " of those that have scores" * (len(methods) < runs["method"].nunique())
+            return Finding(f"{method} is best{rest}.", closest, method, [method])
     among = tests[tests["method"].isin(unbeaten) & tests["against"].isin(unbeaten)]
     beaten = [method for method in methods if method not in unbeaten]
     worse = f"Shown to be worse than another: {listing(beaten)}. " if beaten else ""
     if among.empty:
-        return Finding("No method is shown to beat all the others.", worse)
+        return Finding("No method is shown to beat all the others.", worse, None, unbeaten)
     widest = _evidence(among.loc[among["difference"].abs().idxmax()], name)
-    if (among["outcome"] == "equivalent").all():
+    if (among["outcome"] == "equivalent").sum() == math.comb(len(unbeaten), 2):
         claim = (
             f"No practical difference between {listing(unbeaten)}: all within {margin:g} {name}."
         )
     else:
         claim = f"No clear winner among {listing(unbeaten)}."
-    return Finding(claim, worse + widest)
+    return Finding(claim, worse + widest, None, unbeaten)
 
 
 def _better_first(tests: pd.DataFrame, metric: str) -> pd.DataFrame:
@@ -111,11 +114,13 @@ def _better_first(tests: pd.DataFrame, metric: str) -> pd.DataFrame:
 
 def _evidence(test: pd.Series, metric: str) -> str:
     unit = ("data set" if pd.isna(test["dataset"]) else "seed") + "s" * int(test["n"] > 1)
-    interval = f"95% interval {test['low']:+.3f} to {test['high']:+.3f}; " * pd.notna(test["low"])
+    digits = next((n for n in (3, 4, 5) if abs(test["difference"]) >= 2 / 10**n), 3)
+    gain, low, high = (f"{test[key]:+.{digits}f}" for key in ("difference", "low", "high"))
+    interval = f"95% interval {low} to {high}; " * pd.notna(test["low"])
     p = "< 0.001" if test["p_holm"] < 0.001 else f"= {test['p_holm']:.2g}"
     gap = "Narrowest lead" if test["outcome"] == "better" else "Widest gap"
     return (
-        f"{gap}: {test['method']} over {test['against']}, {test['difference']:+.3f} {metric} "
+        f"{gap}: {test['method']} over {test['against']}, {gain} {metric} "
         f"({interval}ahead on {test['wins']:.0f} of {test['n']:.0f} {unit}; corrected p {p})."
     )
 
@@ -135,11 +140,14 @@ def _merged(group: list[tuple[tuple, Finding]], runs: pd.DataFrame, by_dataset: 
 
 
 def _of_design(runs: pd.DataFrame, comparisons: pd.DataFrame, by_dataset: bool) -> Iterator[str]:
+    if len(shared := runs["dataset"][runs.groupby("unit")["dataset"].transform("nunique") > 1]):
+        yield f"Data sets from the same records count as one: {listing(shared.unique())}."
     if not by_dataset:
         return
-    have, needed = runs["dataset"].nunique(), comparisons["datasets_needed"].iloc[0]
+    have = max([1, *comparisons["n"][comparisons["dataset"].isna()].astype(int)])
+    needed, one = comparisons["datasets_needed"].iloc[0], runs["dataset"].nunique() == 1
     yield (
-        f"This holds for {'this data set' if have == 1 else 'each data set'} alone. A claim across "
+        f"This holds for {'this data set' if one else 'each data set'} alone. A claim across "
         f"data sets needs at least {needed} with scores, and this experiment has {have}."
     )
     if (comparisons["n"][comparisons["dataset"].notna()] == 1).any():

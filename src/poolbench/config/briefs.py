@@ -1,5 +1,6 @@
 """What each stage after training needs of the config, and no more, as an edit reruns it."""
 
+import os
 from typing import Any
 
 from pydantic import BaseModel
@@ -19,6 +20,7 @@ class Comparison(BaseModel):
     published: dict[str, float] = {}
     split_here: list[str] = []
     simulated: list[str] = []
+    sources: dict[str, list[str]] = {}  # the files of each data set's records
 
 
 class Drawing(BaseModel):
@@ -48,6 +50,9 @@ def comparison(
         published=published,
         split_here=[name for name, source in sources.items() if not source.keeps_its_test_set],
         simulated=[name for name, source in sources.items() if "simulated" in source.format],
+        sources={
+            name: list(map(os.path.realpath, each.record_files())) for name, each in sources.items()
+        },
     )
 
 

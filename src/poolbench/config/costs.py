@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from poolbench.config.cells import Cell
-from poolbench.config.cohorts import WINDOW
+from poolbench.config.cohorts import WINDOW, Screening
 from poolbench.config.source import Source
 
 START_SECONDS, COMPILE_SECONDS = 8, 2
@@ -61,3 +61,8 @@ def training_megabytes(cells: Sequence[Cell], data_bytes: int, attempt: int) -> 
 def data_megabytes(source: Source) -> int:
     """To read, split and encode it."""
     return 2000 + 15 * guessed_bases(source) // 2**20
+
+
+def screening_minutes(screening: Screening, window_bytes: float) -> int:
+    """Generous, for a shard with this much of the compressed windows."""
+    return 30 + round(window_bytes * screening.folds * screening.epochs * 3e-8)

@@ -248,6 +248,9 @@ class Fasta(LabelledFile):
     label_pattern: Annotated[str, AfterValidator(_pattern)] | None = None
     classes: dict[Label, OneOrMore[File]] = {}
 
+    def record_files(self) -> list[Path]:
+        return self.files()
+
     def files(self) -> list[Path]:
         return [*super().files(), *(path for own in self.classes.values() for path in own)]
 

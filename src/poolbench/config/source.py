@@ -41,6 +41,11 @@ class Source(Section):
         values = (v for _, value in self for v in listed(value))
         return [v for v in values if isinstance(v, Path) and v not in self.downloads()]
 
+    def record_files(self) -> list[Path]:
+        """Those that make two data sets dependent if they share one, as a genome does not."""
+        own = [getattr(self, key, None) for key in ("path", "train", "test")]
+        return list(filter(None, own))
+
     def origin(self) -> str:
         """Changes with the definition, and whenever one of the user's files is replaced."""
         return digest(canonical([self.model_dump_json(), [*map(stamp, self.files())]]).encode())

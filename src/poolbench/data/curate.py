@@ -36,6 +36,7 @@ def curate(
     """
     files = ", ".join(map(str, source.files() + source.downloads()))
     notes = {"path": files, "read": len(table)} | notes
+    roles = set(table["role"].unique()) if "role" in table else set()
     table = table.assign(id=_ids(table), label=one_spelling(table["label"]))
     if "dropped_no_sequence" not in notes:
         table = drop(table, table["sequence"].isin(_NO_SEQUENCE), notes, "no_sequence")
@@ -53,6 +54,12 @@ def curate(
     present = set(table["label"].unique())
     if len(present) < 2:
         raise _too_few_classes(present, notes)
+    if wanted and notes["small_classes"]:
+        raise InputError(
+            f"these classes are smaller than `min_class_size`: {notes['small_classes']}."
+        )
+    if "role" in table and (emptied := roles - set(table["role"].unique())):
+        raise InputError(f"the {min(emptied)} file has no record with a sequence and a label.")
     classes = as_spelt(wanted, present) if wanted else in_order(present)
     notes |= _changes(table, length, target)
     carried = ["id", "codes", "specimen", "whole", "group", "chromosome", "file", "line"]

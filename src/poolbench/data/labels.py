@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from poolbench.data.text import EMPTY
-from poolbench.errors import unknown
+from poolbench.errors import InputError, unknown
 
 NO_LABEL = [*EMPTY, "n/a", "#n/a", ".", "?"]
 _PAIRS = [
@@ -27,7 +27,8 @@ _PAIRS = [
     ("low", "high"),
 ]
 _NEGATIVE = {pair[0] for pair in _PAIRS} - {"0"} | {"controls", "ctrl", "healthy", "normal"}
-_NEGATIVE |= {"background", "other", "random", "shuffled", "negatives"}
+_NEGATIVE.add("other")
+_OF_A_NEGATIVE = r"\b(non|(no|not|neg|negatives?|controls?|bg|background|random|shuf\w*)\b)"
 _YAML_WORDS = {"true": "yes", "false": "no"}  # YAML reads an unquoted yes as true
 
 
@@ -53,7 +54,9 @@ def unlabelled(labels: pd.Series) -> pd.Series:
     """`NA` can name a class, such as a continent or a gene, but not beside yes and no."""
     keys = {label: key(label) for label in labels.unique()}
     others = set(keys.values()) - set(NO_LABEL)
-    coded = others in map(set, _PAIRS) or (len(others) > 1 and all(map(str.isdigit, others)))
+    coded = others in map(set, _PAIRS) or (
+        len(others) > 1 and all(x.lstrip("+-").isdigit() for x in others)
+    )
     missing = NO_LABEL if coded else ["", "#n/a"]
     return labels.isin([label for label in keys if keys[label] in missing])
 
@@ -69,9 +72,7 @@ def negative_first(labels: list[str]) -> list[str]:
 
 
 def _is_negative(label: str) -> bool:
-    return key(label) in _NEGATIVE or bool(
-        re.search(r"\b(non|(no|not|neg|negatives?|controls?)\b)", key(label))
-    )
+    return key(label) in _NEGATIVE or bool(re.search(_OF_A_NEGATIVE, key(label)))
 
 
 def as_spelt(wanted: Sequence[str], labels: Iterable[str]) -> list[str]:
@@ -81,4 +82,6 @@ def as_spelt(wanted: Sequence[str], labels: Iterable[str]) -> list[str]:
     for name, label in zip(wanted, found, strict=True):
         if not label:
             raise unknown("class", name, present.values())
+        if found.count(label) > 1:
+            raise InputError(f"two classes are both spellings of {label!r}. Rename one.")
     return list(filter(None, found))

@@ -160,6 +160,16 @@ def _check_usable(report: dict[str, Any], source: Definition) -> None:
                 f"the {name} split is empty, as related records stay together. Add records that "
                 "are not copies of each other, or change the `split` settings."
             )
+    learned = {name for name, count in report["splits"]["train"].items() if count}
+    if len(learned) < 2:
+        raise InputError(f"the training records have only the class {learned.pop()!r}.")
+    for name, counts in report["splits"].items():
+        unseen = {c: n for c, n in counts.items() if n and c not in learned}
+        if 2 * sum(unseen.values()) >= sum(counts.values()):
+            raise InputError(
+                f"half or more of the {name} records have labels that training lacks, such as "
+                f"{min(unseen)!r}. Spell the labels alike in all files."
+            )
     seen = sum(report["leaks"][f"test_in_{split}"]["same_sequence"] for split in SPLITS[:2])
     if seen >= sum(report["splits"]["test"].values()) and not source.leaks:
         raise InputError("every test sequence is also in the training data. Check the two paths.")

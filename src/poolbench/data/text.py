@@ -180,6 +180,9 @@ def _fields(line: str, separator: str | None, width: int, following: Iterable[st
         following = ()  # tab-separated exports leave stray quotes in free text as they are
     rows = csv.reader(chain([line], following), delimiter=separator, strict=bool(following))
     quoted = next(rows)
+    inner = [text for field in quoted for text in field.split("\n")[1:]]
+    if len(cut) >= width and any(text.count(separator) >= width - 1 for text in inner):
+        raise csv.Error("it would swallow the rows below")
     return quoted if following or len(quoted) >= width else cut
 
 

@@ -11,7 +11,7 @@ from poolbench.analysis.metrics import METRIC_NAMES
 from poolbench.analysis.tables import PROBLEMS
 from poolbench.config.figures import TABLES, Figures
 
-_SCORE, _SIGNED, _COUNT, _P = "{:.3f}", "{:+.3f}", "{:,.0f}", "{:.2g}"
+_SCORE, _SIGNED, _COUNT, _P = "{:.3f}", "{:+.4f}", "{:,.0f}", "{:.2g}"
 _NAMES = {"dataset": ("Data set", "{}"), "kernels": ("Kernels", _COUNT)}
 _PROBLEMS = {name: (name.replace("_", " ").capitalize(), _COUNT) for name in PROBLEMS}
 

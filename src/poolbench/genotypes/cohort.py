@@ -15,6 +15,8 @@ from poolbench.config.cohorts import WINDOW
 from poolbench.data.dataset import TRAIN
 from poolbench.genotypes.calls import MISSING, Site
 
+SAMPLED_SITES = 2000  # to find one person under two ids
+
 
 @dataclass(frozen=True)
 class Cohort:
@@ -67,10 +69,9 @@ def write_windows(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Stores `sites` as they come. Each row of `members` is a window's indices into them.
 
-    Returns, for each person, a hash of their calls and how many of those are missing.
+    Returns, for each person, a sample of their calls, and how many of all are missing.
     """
-    hashes, missing = np.zeros(people, np.int64), np.zeros(people, int)
-    rng = np.random.default_rng(0)
+    sample, missing, step = [], np.zeros(people, int), len(places) // SAMPLED_SITES + 1
     with h5py.File(path, "w", locking=False) as file:
         file["members"] = members
         variants = file.create_dataset("variants", len(places), h5py.string_dtype())
@@ -82,6 +83,6 @@ def write_windows(
             others, counted, block = zip(*islice(sites, WINDOW), strict=True)
             variants[rows] = list(map("\t".join, zip(places[rows], others, counted, strict=True)))
             calls[rows] = stacked = np.stack(block)
-            hashes += rng.integers(2**62, size=len(stacked)) @ stacked
+            sample.append(stacked[-first % step :: step].copy())
             missing += np.count_nonzero(stacked == MISSING, axis=0)
-    return hashes, missing
+    return np.concatenate(sample).T, missing

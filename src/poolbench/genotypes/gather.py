@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 
 from poolbench.config.cohorts import Genotypes, SimulatedGenotypes
+from poolbench.data.copies import copies
 from poolbench.data.dataset import SPLITS
 from poolbench.data.relations import groups, numbered
+from poolbench.data.sequences import BLANK
 from poolbench.data.split import assign
 from poolbench.errors import InputError
-from poolbench.genotypes.calls import Calls
+from poolbench.genotypes.calls import MISSING, Calls
 from poolbench.genotypes.cohort import Cohort, write_windows
 from poolbench.genotypes.windows import windows
 
@@ -30,7 +32,7 @@ def gather(source: Genotypes | SimulatedGenotypes, path: Path) -> Cohort:
     places[members] = promoters[["chromosome"]].to_numpy()
     places += ":" + calls.sites.loc[variants, "position"].astype(str).to_numpy()
     sites = calls.read(variants, people["column"].to_numpy())
-    hashes, missing = write_windows(path, members, places.tolist(), sites, len(people))
+    sample, missing = write_windows(path, members, places.tolist(), sites, len(people))
 
     files["genes"] |= dropped
     files["genotypes"] = {"people": len(calls.samples), **calls.counts} | {
@@ -38,7 +40,7 @@ def gather(source: Genotypes | SimulatedGenotypes, path: Path) -> Cohort:
         "sites_in_windows": len(variants),
         "missing_calls": int(missing.sum()),
     }
-    people = _split(people.drop(columns="column"), hashes, source)
+    people = _split(people.drop(columns="column"), sample, source)
     _require_every_class(people, classes)
     shares = pd.Series(missing / len(variants)).groupby(people["label"]).mean().round(4)
     notes = {
@@ -82,10 +84,11 @@ def _simulated(source: SimulatedGenotypes) -> Read:
 
 
 def _split(
-    people: pd.DataFrame, hashes: np.ndarray, source: Genotypes | SimulatedGenotypes
+    people: pd.DataFrame, sample: np.ndarray, source: Genotypes | SimulatedGenotypes
 ) -> pd.DataFrame:
     family = numbered(people.pop("group")) if "group" in people else people.index
-    people = people.assign(sequence=pd.factorize(hashes)[0], family=family)
+    codes = pd.Series(list(map(bytes, np.where(sample == MISSING, BLANK, sample).astype(np.uint8))))
+    people = people.assign(sequence=copies(codes, pd.Series(0, codes.index)), family=family)
     if source.shuffle_labels:
         rng = np.random.default_rng([source.split.seed, 4])
         people["label"] = rng.permutation(people["label"].to_numpy())

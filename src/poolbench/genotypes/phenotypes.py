@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from poolbench.config.cohorts import Genotypes
-from poolbench.data.labels import NO_LABEL, as_spelt, in_order, key, one_spelling
+from poolbench.data.labels import NO_LABEL, as_spelt, in_order, key, one_spelling, unlabelled
 from poolbench.data.text import MissingColumns, columns, plain
 from poolbench.errors import InputError
 from poolbench.genotypes.plink import read_fam
@@ -14,7 +14,6 @@ from poolbench.genotypes.plink import read_fam
 MOST_CLASSES = 100
 _ID = ["iid", "id", "sample", "sample_id", "sample_name", "individual", "individual_id"]
 _LABEL = ["status", "label", "phenotype", "pheno", "pheno1", "class"]
-_NO_LABEL = [*NO_LABEL, "-", "-9"]
 
 
 def read_phenotypes(
@@ -27,7 +26,9 @@ def read_phenotypes(
     """
     path, table = source.phenotypes or source.plink[2], _table(source)
     table = table.assign(label=one_spelling(table["label"]))
-    labelled = table[~table["label"].map(key).isin(_NO_LABEL) & (table["id"] != "")]
+    if "batch" in table:
+        table["batch"] = one_spelling(table["batch"])
+    labelled = table[~_missing(table["label"], source.classes) & (table["id"] != "")]
     if labelled.empty:
         raise InputError(f"{path} gives nobody a label.")
     distinct = labelled.drop_duplicates()
@@ -52,6 +53,14 @@ def read_phenotypes(
     return people.assign(label=labels)[labels >= 0].reset_index(drop=True), classes, notes
 
 
+def _missing(labels: pd.Series, classes: list[str]) -> pd.Series:
+    """`none` can be a grade, and `-` the opposite of `+`."""
+    keys, marks = labels.map(key), {*NO_LABEL, "-9", "-"} - {"none"}
+    if (keys == "+").any():
+        marks.remove("-")
+    return (keys.isin(marks) | unlabelled(labels)) & ~keys.isin(list(map(key, classes)))
+
+
 def _table(source: Genotypes) -> pd.DataFrame:
     group_by = source.split.group_by
     if source.phenotypes is None:
@@ -60,7 +69,8 @@ def _table(source: Genotypes) -> pd.DataFrame:
             raise InputError(f"a .fam file can be grouped by FID, but has no {group_by!r}.")
         labels = fam[5].mask(fam[5] == "0", "")  # PLINK's other mark of a missing one
         return pd.DataFrame(
-            {"id": fam[1], "label": labels} | ({"group": fam[0]} if group_by else {})
+            {"id": fam[1], "label": labels}
+            | ({"group": fam[0].replace("0", "")} if group_by else {})
         )
     named = {"id": source.sample, "label": source.label, "batch": source.batch, "group": group_by}
     required = {"id": _ID, "label": _LABEL} | {k: [name] for k, name in named.items() if name}
@@ -89,7 +99,8 @@ def _classes(labels: pd.Series, given: list[str]) -> list[str]:
     if given:
         return as_spelt(given, names)
     if len(names) == 1:
-        raise InputError(f"everyone has the label {names[0]!r}. It takes two classes.")
+        hint = "; in a .fam file, 0 is missing, 1 a control and 2 a case" * (names == ["1"])
+        raise InputError(f"everyone has the label {names[0]!r}. It takes two classes{hint}.")
     if len(names) > min(MOST_CLASSES, len(labels) / 3):
         raise InputError(
             f"{len(labels):,} people have {len(names):,} different labels. They must be classes, "
@@ -99,5 +110,9 @@ def _classes(labels: pd.Series, given: list[str]) -> list[str]:
         raise InputError(
             "the labels are 0, 1 and 2. If 0 means unknown, as in PLINK, set `classes: [1, 2]`. "
             "Otherwise set `classes: [0, 1, 2]`."
+        )
+    if (sizes := labels.value_counts()).min() < 3:
+        raise InputError(
+            f"only {sizes.min()} has the label {sizes.idxmin()!r}. Mend it, or list the `classes`."
         )
     return in_order(names)

@@ -15,6 +15,7 @@ from poolbench.errors import InputError
 from poolbench.genotypes.calls import MISSING, NO_ALLELE, Calls, Site
 
 _ABSENT = -2  # cyvcf2's second allele of a haploid call
+_BGZIP_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 _COUNTS = (
     "multi_allelic_sites",
     "sites_failing_filter",
@@ -23,6 +24,7 @@ _COUNTS = (
 
 
 def read_vcf(path: Path) -> Calls:
+    _require_its_end(path)
     with closing(_open(path)) as file:
         samples = list(file.samples)
     if not samples:
@@ -51,6 +53,15 @@ def read_vcf(path: Path) -> Calls:
     return Calls(samples, sites, read, counts)
 
 
+def _require_its_end(path: Path) -> None:
+    """htslib only warns of a bgzip file that stops between two blocks."""
+    with path.open("rb") as file:
+        if file.read(16)[12:] == _BGZIP_END[12:16]:
+            file.seek(max(path.stat().st_size - len(_BGZIP_END), 0))
+            if file.read() != _BGZIP_END:
+                raise InputError(f"{path} is cut off: it lacks bgzip's mark of the end.")
+
+
 def _site(path: Path, record: Any, people: np.ndarray, counts: Counter[str]) -> Site:
     place = f"{path}, at {record.CHROM}:{record.POS}"
     try:  # asking a lazy record for its FORMAT would crash the process
@@ -62,6 +73,8 @@ def _site(path: Path, record: Any, people: np.ndarray, counts: Counter[str]) -> 
     second = others[0] if others else np.full_like(first, _ABSENT)
     haploid = second == _ABSENT
     second = np.where(haploid, first, second)
+    if max(first.max(), second.max()) > len(record.ALT):
+        raise InputError(f"{place}: a call names an allele that ALT does not list.")
     known = (first >= 0) & (second >= 0)
     alternatives = [allele for allele in record.ALT if allele not in NO_ALLELE]
     counts["multi_allelic_sites"] += len(alternatives) > 1
@@ -79,7 +92,8 @@ def _open(path: Path, **options: Any) -> Any:
     except Exception as error:  # cyvcf2 raises no narrower kind
         raise InputError(
             f"{path} is not VCF or BCF, or its header is damaged. The header starts with "
-            "##fileformat and ends with a #CHROM line that names each person once, between tabs."
+            "##fileformat, after no byte-order mark, and ends with a #CHROM line that names each "
+            "person once, between tabs."
         ) from error
 
 
@@ -91,4 +105,5 @@ def _records(path: Path, **options: Any) -> Iterator[Any]:
                 number += 1
                 yield record
         except Exception as error:
-            raise InputError(f"{path} is cut off or damaged at record {number + 1:,}.") from error
+            problem = f"is cut off or damaged at record {number + 1:,}, or has a blank line there"
+            raise InputError(f"{path} {problem}.") from error

@@ -31,7 +31,10 @@ def of_dataset(audit: dict[str, Any]) -> Iterator[str]:
     if conflicts := audit["sequences_with_conflicting_labels"]:
         example = audit["conflicting_ids"][0]
         yield f"{conflicts:,} sequences appear under two labels, such as that of {example!r}."
-    yield from leaks(audit)
+    for name in audit["classes"]:
+        if name.lower() in {"na", "n/a", "nan", "null"}:
+            yield f"{name!r} is read as a class. If it marks a missing label, list the `classes`."
+    yield from _leaks(audit)
     if "promoters" in audit:
         yield from _of_cohort(audit)
     if audit["largest_group"] > max(audit["records"] / 20, 20):
@@ -44,13 +47,14 @@ def of_dataset(audit: dict[str, Any]) -> Iterator[str]:
             yield f"The {split} split lacks {len(names)} of {total} classes: {shown}."
 
 
-def leaks(audit: dict[str, Any]) -> Iterator[str]:
-    seen, tested = audit["leaks"]["test_in_train"], sum(audit["splits"]["test"].values())
-    if seen["any_relative"]:
-        yield (
-            f"{seen['any_relative']:,} of {tested:,} test records have a relative in training "
-            f"({seen['same_sequence']:,} the same sequence), which can flatter the scores."
-        )
+def _leaks(audit: dict[str, Any]) -> Iterator[str]:
+    for split, harm in ("test", "flatter the scores"), ("validation", "hide overfitting"):
+        seen, size = audit["leaks"][f"{split}_in_train"], sum(audit["splits"][split].values())
+        if seen["any_relative"]:
+            yield (
+                f"{seen['any_relative']:,} of {size:,} {split} records have a relative in training "
+                f"({seen['same_sequence']:,} the same sequence), which can {harm}."
+            )
 
 
 def _of_cohort(audit: dict[str, Any]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """One training job: the cells of a bundle that the store does not have yet."""
 
+import re
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -40,10 +41,11 @@ def run_bundle(
         except (OSError, MemoryError, InputError):
             raise  # the machine's or the config's fault: fail the job so that it runs again
         except (Exception, SystemExit) as error:
+            if device != "cpu" and re.search("(?i)cuda|cudnn|cublas", str(error)):
+                raise
             traceback.print_exc()
-            return [{"status": "failed", "error": f"{error!r:.300}"} | data.description] * len(
-                cells
-            )
+            failure = {"status": "failed", "error": f"{error!r:.300}"}
+            return [failure | data.description] * len(cells)
         return [store.save(shelf / cell.key, cell, data, trained) for cell, trained in pairs]
 
     shelf, labels = root / data.fingerprint(), iter(bundle.labels)
