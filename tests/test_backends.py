@@ -76,14 +76,17 @@ def test_jobs_on_one_machine_take_different_cards(tmp_path):
 
 def test_a_job_keeps_to_its_threads_and_takes_a_cards_memory_as_it_needs_it():
     script = """
-import os, pathlib
+import os, sys
 from poolbench.training.runtime import configure
-configure(threads=5)
+configure(threads=int(sys.argv[1]))
 import keras
 keras.ops.ones((9, 9)) @ keras.ops.ones((9, 9))
-print(sum("numa" in path.read_text() for path in pathlib.Path("/proc/self/task").glob("*/comm")))
+print(len(os.listdir("/proc/self/task")))
 print(os.environ["TF_FORCE_GPU_ALLOW_GROWTH"], os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"])
 """
     env = {key: value for key, value in os.environ.items() if not key.startswith(("TF_", "XLA_"))}
-    output = subprocess.check_output([sys.executable, "-c", script], env=env, text=True)
-    assert output.split() == ["5", "true", "false"]
+    (few, *memory), (many, *_) = (
+        subprocess.check_output([sys.executable, "-c", script, n], env=env, text=True).split()
+        for n in "16"
+    )
+    assert (int(many) - int(few), memory) == (5, ["true", "false"])

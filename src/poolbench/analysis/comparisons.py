@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from statsmodels.stats.multitest import multipletests
+import scipy
 
 from poolbench.analysis import paired
 from poolbench.analysis.choices import direction
@@ -97,7 +96,7 @@ def _friedman(scores: pd.DataFrame) -> float:
     if scores.shape[0] < 2 or scores.shape[1] < 3:
         return np.nan
     varies = np.ptp(scores.to_numpy(float), axis=1).any()
-    return stats.friedmanchisquare(*scores.to_numpy(float).T).pvalue if varies else 1.0
+    return scipy.stats.friedmanchisquare(*scores.to_numpy(float).T).pvalue if varies else 1.0
 
 
 def _within(
@@ -154,6 +153,8 @@ def _corrected(
 
 
 def _holm(p: pd.DataFrame | pd.Series) -> np.ndarray:
+    from statsmodels.stats.multitest import multipletests  # slow, and of no use to figures
+
     return multipletests(p.to_numpy(float).ravel(), method="holm")[1].reshape(p.shape)
 
 

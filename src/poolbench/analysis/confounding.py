@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 BATCH_SCORES = ["auc_within_batch", "batch_share"]
 
@@ -28,7 +28,7 @@ def _batch_share(people: pd.DataFrame) -> float | None:
 
     It is of their ranks, as models differ in scale, and is adjusted to be 0 on average by chance.
     """
-    ranks = pd.Series(stats.rankdata(people["predicted"]))
+    ranks = pd.Series(scipy.stats.rankdata(people["predicted"]))
     variances = []
     for keys in ["label"], ["label", "batch"]:
         cells = ranks.groupby([people[key] for key in keys])

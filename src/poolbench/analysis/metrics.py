@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import get_args
 
 import numpy as np
-from scipy import sparse, special
+import scipy
 
 from poolbench.config.fields import Metric
 
@@ -25,8 +25,8 @@ _OF_BOTH_SIDES = {"auc", "auc_pr", "specificity", "mcc"}
 
 def probabilities(logits: np.ndarray) -> np.ndarray:
     if logits.shape[1] > 2:
-        return special.softmax(logits, axis=1)
-    return special.expit(logits if logits.shape[1] == 1 else np.diff(logits))
+        return scipy.special.softmax(logits, axis=1)
+    return scipy.special.expit(logits if logits.shape[1] == 1 else np.diff(logits))
 
 
 def guesses(predicted: np.ndarray) -> np.ndarray:
@@ -113,7 +113,8 @@ def _sums(keys: np.ndarray, weights: np.ndarray, counted: np.ndarray, last: int)
         return np.bincount(keys, weights[:, 0] * counted, last + 1)[:, None]
     shape = last + 1, len(keys)
     return (
-        sparse.csc_array((counted.astype(float), keys, np.arange(len(keys) + 1)), shape) @ weights
+        scipy.sparse.csc_array((counted.astype(float), keys, np.arange(len(keys) + 1)), shape)
+        @ weights
     )
 
 
@@ -123,15 +124,15 @@ def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
 
 def at_chance(labels: np.ndarray, predicted: np.ndarray) -> bool:
     """Whether guessing could explain these validation predictions."""
-    from scipy import stats  # slow to import, and not needed to predict
-
     if not np.ptp(labels):
         return True
     if predicted.shape[1] == 1:
         positives, negatives = predicted[labels == 1, 0], predicted[labels == 0, 0]
-        test = stats.mannwhitneyu(positives, negatives, alternative="greater")
+        test = scipy.stats.mannwhitneyu(positives, negatives, alternative="greater")
     else:
         guessed, classes = guesses(predicted), predicted.shape[1]
         by_luck = np.mean(np.bincount(labels, minlength=classes)[guessed]) / len(labels)
-        test = stats.binomtest(int(np.sum(guessed == labels)), len(labels), by_luck, "greater")
+        test = scipy.stats.binomtest(
+            int(np.sum(guessed == labels)), len(labels), by_luck, "greater"
+        )
     return not test.pvalue < CHANCE_LEVEL

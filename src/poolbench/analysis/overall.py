@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from poolbench.analysis.tables import PROBLEMS
 from poolbench.config.datasets import STANDARD
@@ -49,7 +49,11 @@ def overall_table(
 
 def _against_reference(pairs: pd.DataFrame, metric: str) -> dict[str, float]:
     gains = pairs["gain"].to_numpy(float)
-    p = stats.wilcoxon(gains[gains != 0], alternative="greater").pvalue if gains.any() else 1.0
+    p = (
+        scipy.stats.wilcoxon(gains[gains != 0], alternative="greater").pvalue
+        if gains.any()
+        else 1.0
+    )
     facts = {
         "reference_mean": (pairs[f"{metric}_mean"] - pairs["difference_mean"]).mean(),
         "difference": pairs["difference_mean"].mean(),

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import optimize, stats
+import scipy
 
 from poolbench.analysis.metrics import weighted
 
@@ -27,12 +27,14 @@ def across_datasets(gains: np.ndarray, margin: float | None) -> dict[str, float]
     """A t interval, Wilcoxon's test without the ties, and two one-sided t tests for the margin."""
     gains = gains.round(12)  # or the noise of floating point would break ties
     found, untied = _counts(gains), gains[gains != 0]
-    found["p"] = stats.wilcoxon(untied).pvalue if len(untied) else 1.0
-    found["leaning"] = np.sign(stats.rankdata(np.abs(untied)) @ np.sign(untied))
-    found["reach"] = stats.t.ppf(1 - ALPHA / 2, len(gains) - 1) * _error(gains)
+    found["p"] = scipy.stats.wilcoxon(untied).pvalue if len(untied) else 1.0
+    found["leaning"] = np.sign(scipy.stats.rankdata(np.abs(untied)) @ np.sign(untied))
+    found["reach"] = scipy.stats.t.ppf(1 - ALPHA / 2, len(gains) - 1) * _error(gains)
     if margin and len(gains) > 1 and np.ptp(gains):
         sides = [(-margin, "greater"), (margin, "less")]
-        found["p_equivalent"] = max(stats.ttest_1samp(gains, m, alternative=a)[1] for m, a in sides)
+        found["p_equivalent"] = max(
+            scipy.stats.ttest_1samp(gains, m, alternative=a)[1] for m, a in sides
+        )
     elif margin:
         found["p_equivalent"] = float(len(gains) == 1 or abs(gains[0]) >= margin)
     return found
@@ -73,7 +75,7 @@ def within_dataset(
     errors = [resampled.std(ddof=1) * math.sqrt((groups + 1) / freedoms[0]), _error(gains)]
 
     def reach(p: float) -> float:
-        return float(np.hypot(*stats.t.isf(p / 2, freedoms) * np.nan_to_num(errors)))
+        return float(np.hypot(*scipy.stats.t.isf(p / 2, freedoms) * np.nan_to_num(errors)))
 
     def p_of(distance: float) -> float:
         if distance <= 0 or min(seeds, groups) < 2:
@@ -81,7 +83,7 @@ def within_dataset(
         if reach(least := 1e-16) <= distance:
             return least
         return math.exp(
-            optimize.brentq(lambda x: reach(math.exp(x)) - distance, math.log(least), 0)
+            scipy.optimize.brentq(lambda x: reach(math.exp(x)) - distance, math.log(least), 0)
         )
 
     # Resamples cannot show what no record does, so p is at least the chance of having missed it.

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from poolbench.analysis.confounding import BATCH_SCORES
 from poolbench.analysis.metrics import METRICS
@@ -88,7 +88,7 @@ def summary_table(runs: pd.DataFrame, metric: str, reference: str) -> pd.DataFra
         *runs.columns.intersection(["motif_recovery", *BATCH_SCORES]),
     ]:
         scores = groups[name]
-        mean, margin = scores.mean(), scores.sem() * stats.t.ppf(0.975, scores.count() - 1)
+        mean, margin = scores.mean(), scores.sem() * scipy.stats.t.ppf(0.975, scores.count() - 1)
         limits = (None, None) if name == "difference" else _RANGES.get(name, (0, 1))
         summary[f"{name}_mean"] = mean
         summary[f"{name}_low"] = (mean - margin).clip(*limits)
