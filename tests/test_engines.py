@@ -7,6 +7,7 @@ import tensorflow as tf
 from helpers import as_sequences, make_cell, make_training, plain_one_hot, ragged_dna
 
 from poolbench.analysis.metrics import probabilities
+from poolbench.data.sequences import Sequences
 from poolbench.models import build
 from poolbench.training.dense import DenseEngine
 from poolbench.training.lookup import LookupEngine
@@ -37,12 +38,20 @@ CASES = [
 
 
 BOTH = {"strands": "both"}
+BARCODES = {"model": "barcode_cnn", "hidden": 6, "dropout": 0}
 VARIANTS = [
     (LookupEngine, "max", "relu", 6, 5, 31, 2, BOTH),
     (LookupEngine, "average", "leaky_relu", 7, 17, 31, 3, BOTH),
     (LookupEngine, EXPECTATION, "exponential", 8, 16, 101, 2, BOTH),
     (LookupEngine, "hmax", "leaky_relu", 5, 4, 31, 2, BOTH),
     (DenseEngine, EXPECTATION, "relu", 5, 4, 31, 2, BOTH),
+    (LookupEngine, {"name": "max", "window": 5}, "relu", 6, 5, 31, 2, {}),
+    (LookupEngine, "max", "relu", 3, 20, 42, 3, BARCODES),
+    (LookupEngine, "hsp", "relu", 4, 9, 42, 3, BARCODES),
+    (LookupEngine, {"name": "average", "window": None}, "relu", 5, 9, 42, 3, BARCODES),
+    (LookupEngine, "max", "relu", 3, 20, 42, 3, BARCODES | {"blended": True}),
+    (LookupEngine, "average", "leaky_relu", 4, 5, 42, 3, BARCODES | {"blended": True}),
+    (LookupEngine, "gem", "leaky_relu", 8, 5, 30, 2, {"blended": True}),
     (LookupEngine, EXPECTATION, "relu", 5, 4, 31, 2, {"hidden": 7, "l1": 0.01}),
 ]
 
@@ -57,6 +66,10 @@ def test_outputs_gradients_and_weights_equal_stock_keras(
     rng = np.random.default_rng(width)
     texts, labels = ragged_dna(rng, 22, longest), rng.integers(classes, size=22)
     x = plain_one_hot(texts, longest + 7)  # more padding than the engine sees
+    inputs, settings = as_sequences(texts), dict(settings)
+    if settings.pop("blended", False):
+        x[11:] = 0.75 * x[11:] + 0.25 * x[:11]
+        inputs = as_sequences(texts[:11]) + Sequences.blended(list(x[11:]))
     cell = make_cell(
         pooling, activation=activation, kernel_length=width, kernels=kernels, **settings
     )
@@ -68,7 +81,7 @@ def test_outputs_gradients_and_weights_equal_stock_keras(
     loss = "binary_crossentropy" if classes == 2 else "sparse_categorical_crossentropy"
     model.compile(keras.optimizers.Adam(0.01), loss, run_eagerly=True)
 
-    engine, start = engine_class(model, as_sequences(texts)), stack([parameters_of(model)])
+    engine, start = engine_class(model, inputs), stack([parameters_of(model)])
     state = State.at_start(start)
     logits = predict(engine, start, np.arange(22))[0]
     np.testing.assert_allclose(probabilities(logits), model(x), atol=1e-5)

@@ -80,6 +80,7 @@ class Pooling(keras.layers.Layer):
 
     starts_with: Reduction | None = None
     fewest_channels = 1
+    reads_channels: int | None = None  # the first so many, where it ignores the rest
 
     def __init_subclass__(cls) -> None:
         # Under its file's name, so that an edited copy of a method cannot pass for the original.
@@ -88,6 +89,8 @@ class Pooling(keras.layers.Layer):
         # A method that rewrites its parent's `pool` needs the positions, not one reduced value.
         if "pool" in vars(cls) and "starts_with" not in vars(cls):
             cls.starts_with = None
+        if "pool" in vars(cls) and "reads_channels" not in vars(cls):
+            cls.reads_channels = None
 
     def __init__(self, window: int | None = None, **kwargs: Any) -> None:
         super().__init__(**kwargs)

@@ -13,6 +13,7 @@ class HSPPooling(Pooling):
 
     starts_with = Reduction("max")
     fewest_channels = 4
+    reads_channels = 4
 
     def pool(self, x: Tensor, mask: Tensor) -> Tensor:
         return ops.mean(ops.reshape(masked_max(x, mask)[:, :4], (-1, 2, 2)), axis=2)

@@ -26,15 +26,27 @@ from poolbench.training.step import (
     unflatten,
 )
 
-Pullback = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+Pullback = Callable[[np.ndarray], np.ndarray]
 
 
-def can_look_up(model: keras.Model) -> bool:
-    return (
-        {"scan", "activation", "pooling"} <= {layer.name for layer in model.layers}
-        and model.get_layer("scan").padding == "same"
-        and model.get_layer("pooling").window is None
-    )
+def can_look_up(model: keras.Model, blends: bool = False) -> bool:
+    """A map that is pooled in windows is too large to hand over, unless the scan can reduce it."""
+    layers = {layer.name for layer in model.layers}
+    if not {"scan", "activation", "pooling"} <= layers:
+        return False
+    window, fused = model.get_layer("pooling").window, _fusable(model)
+    if "both_strands" in layers:
+        return not (window or blends)
+    if window or model.get_layer("scan").padding != "same":
+        return bool(fused and not (window and fused.size))
+    return True
+
+
+def _fusable(model: keras.Model) -> Reduction | None:
+    """A maximum can be taken before any activation, but a mean is fused only with a rectifier."""
+    first = model.get_layer("pooling").starts_with
+    rectifies = isinstance(model.get_layer("activation"), keras.layers.ReLU)
+    return first if first and (first.kind == "max" or rectifies) else None
 
 
 class LookupEngine:
@@ -51,18 +63,17 @@ class LookupEngine:
         self.criterion = criterion_of(model)
         self._head = Pure(self._forward, rest, model.non_trainable_variables, self.criterion)
 
-        # A maximum can be taken before the activation. A mean cannot, so it is fused only with
-        # a rectifier; failing that, windows of one position give the head the whole map.
-        self._fused, self._slope, self._cap = self._pooling.starts_with, 1.0, math.inf
+        self._length, self._window = model.input.shape[1], self._pooling.window
+        self._unpadded = model.get_layer("scan").padding != "same"
+        self._read = self._pooling.reads_channels or self._filters
+
+        # With nothing to fuse, windows of one position give the head the whole map.
+        self._fused, self._slope, self._cap = _fusable(model), 1.0, math.inf
         if self._fused and self._fused.kind == "mean":
-            if isinstance(self._activation, keras.layers.ReLU):
-                self._slope = float(self._activation.negative_slope)
-                self._cap = float(self._activation.max_value or math.inf)
-            else:
-                self._fused = None
-        scanned = self._fused or Reduction("mean", 1)
-        self._kind = scanned.kind
-        self._size = min(scanned.size or MOST_LENGTH, MOST_LENGTH)
+            self._slope = float(self._activation.negative_slope)
+            self._cap = float(self._activation.max_value or math.inf)
+        self._kind, size = self._fused or Reduction("mean", 1)
+        self._size = min(self._window or size or MOST_LENGTH, MOST_LENGTH)
 
         self._relay = backend.Relay(self._head_gradients)
         self._compiled_logits = backend.compiled(self._head_logits)
@@ -87,15 +98,17 @@ class LookupEngine:
     def _steps(self, state: State, batches: Batches) -> Conversation:
         (weights, extras), mean, variance, pace = copy.deepcopy(state)
         reports = []
+        parts = [
+            *zip(*(np.split(x, [self._head_start]) for x in (weights, mean, variance)), strict=True)
+        ]
         for rows, labels, shares, step_size in zip(*batches, strict=True):
             reduced, lengths, pullback = self._scan(weights, rows)
             # Each array sent to TensorFlow costs some 20 µs, so the small ones go as one.
             small = [lengths, labels, shares, weights[self._head_start :]]
             packed = np.concatenate(small, dtype=np.float32)
             report, upstream, d_head, *extras = yield reduced, packed, *extras
-            d_kernel, d_bias = pullback(upstream)
-            gradient = np.concatenate([d_kernel.ravel(), d_bias, d_head])
-            adam_in_place(weights, mean, variance, gradient, step_size * pace)
+            for part, gradient in zip(parts, (pullback(upstream), d_head), strict=True):
+                adam_in_place(*part, gradient, step_size * pace)
             if self._head.has_constraints:
                 weights[self._head_start :] = self._head.constrained(weights[self._head_start :])
             reports.append(report.copy())
@@ -110,9 +123,9 @@ class LookupEngine:
         width, size, rectifier = self._width, self._size, (self._slope, self._cap)
         kernel = weights[: self._head_start - self._filters].reshape(width, 4, -1)
         bias = weights[kernel.size : self._head_start]
-        starts, lengths = self._sequences.offsets[rows], self._sequences.lengths[rows]
-        length = self._sequences.batch_length(rows)
-        bases = scan.gather(self._sequences.bases, starts, lengths, length, width, self._strands)
+        if self._read < self._filters:
+            kernel, bias = kernel[:, :, : self._read].copy(), bias[: self._read]
+        bases, lengths, length = self._gather(rows)
         batch, windows = (bases, lengths.repeat(self._strands)), -(-length // size)
         if self._strands == 2 and not self._fused:
             windows += -windows % strand_step(self._pooling)
@@ -121,13 +134,40 @@ class LookupEngine:
         else:
             reduced = scan.window_mean(*batch, kernel, bias, size, windows, *rectifier)
 
-        def pullback(upstream: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        def pullback(upstream: np.ndarray) -> np.ndarray:
             upstream = upstream.reshape(reduced.shape)
             if self._kind == "max":
-                return scan.window_max_gradient(*batch, where, upstream, width, size)
-            return scan.window_mean_gradient(*batch, kernel, bias, upstream, size, *rectifier)
+                found = scan.window_max_gradient(*batch, where, upstream, width, size)
+            else:
+                found = scan.window_mean_gradient(*batch, kernel, bias, upstream, size, *rectifier)
+            gradient = np.zeros((4 * width + 1, self._filters), np.float32)
+            gradient[:-1, : self._read], gradient[-1, : self._read] = (
+                found[0].reshape(4 * width, -1),
+                found[1],
+            )
+            return gradient.ravel()
 
-        return reduced.reshape(len(rows), -1, self._filters), lengths, pullback
+        return reduced.reshape(len(rows), -1, self._read), lengths, pullback
+
+    def _gather(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
+        """A batch as the scan takes it, the positions of each record's map, and of the longest."""
+        sequences, width, before = self._sequences, self._width, (self._width - 1) // 2
+        lengths, length = sequences.lengths[rows], self._length or sequences.batch_length(rows)
+        if len(sequences.blends):
+            bases = np.pad(sequences.one_hot(rows, length), [(0, 0), (before, width + 1), (0, 0)])
+        else:
+            starts, lengths = sequences.offsets[rows], np.minimum(lengths, length)
+            bases = scan.gather(sequences.bases, starts, lengths, length, width, self._strands)
+        if self._unpadded:
+            bases, lengths, length = (
+                bases[:, before:].copy(),
+                lengths - width + 1,
+                length - width + 1,
+            )
+        if self._length:
+            length -= length % (self._window or 1)
+            lengths = lengths.clip(0, length)
+        return bases, lengths, length
 
     def _forward(self, inputs: tuple[Tensor, Tensor], training: bool) -> Tensor:
         x, lengths = inputs
@@ -138,7 +178,11 @@ class LookupEngine:
             x, mask = over_strands(x, mask[:, :, None])[:, None], mask[:, :1]
         if not (self._fused and self._kind == "mean"):
             x = self._activation(x)
-        if self._fused:
+        if self._window:
+            rows = ops.reshape(x, (-1, 1, self._read)), ops.reshape(mask, (-1, 1, 1))
+            pooled = self._pooling.finish(*rows, training)
+            pooled = ops.reshape(pooled, (-1, *self._pooling.output.shape[1:]))
+        elif self._fused:
             pooled = self._pooling.finish(x, mask[:, :, None], training)
         else:
             pooled = self._pooling(x, mask=mask, training=training)

@@ -7,6 +7,9 @@ table in the first-level cache; each lane is independent of its neighbours.
 Shapes: `bases` comes from `gather`, `lengths` is (records,), `kernel` (width, 4, filters), `bias`
 (filters,), and a reduced map (records, windows, filters). Windows hold `size` positions. One
 that starts past its record's end gives 0 and takes no gradient.
+
+For SMOTE's blends, `bases` has a last axis of four shares instead, and a score is a plain sum of
+products. Numba compiles just the branch that suits the number of axes.
 """
 
 from typing import Any
@@ -14,7 +17,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from poolbench.data.sequences import BLANK
+from poolbench.data.sequences import BLANK, ONE_HOT
 from poolbench.training.simd import if_greater, load, splat, store
 
 LANES = 16
@@ -54,6 +57,8 @@ def _whole_lanes(array: np.ndarray) -> np.ndarray:
 @_inner
 def _row_starts(bases: np.ndarray) -> np.ndarray:
     """For each position, where its 3-mer's row starts within one group's table."""
+    if bases.ndim == 3:
+        return bases
     starts = np.empty((bases.shape[0], bases.shape[1] - 2), np.uint16)
     for r in range(starts.shape[0]):
         for p in range(starts.shape[1]):
@@ -69,7 +74,14 @@ def _column(kernel: np.ndarray, column: int, base: int, first: int) -> Any:
 
 
 @_inner
-def _fold(kernel: np.ndarray, bias: np.ndarray, first: int, table: np.ndarray) -> None:
+def _fold(
+    kernel: np.ndarray, bias: np.ndarray, first: int, table: np.ndarray, starts: np.ndarray
+) -> None:
+    if starts.ndim == 3:
+        store(table, 0, load(bias, first, LANES))
+        for i in range(12 * table.size // (ROWS * LANES)):
+            store(table, (i + 1) * LANES, _column(kernel, i // 4, i % 4, first))
+        return
     for group in range(table.size // (ROWS * LANES)):
         start = load(bias, first, LANES) if group == 0 else splat(0.0, LANES)
         for a in range(5):
@@ -93,12 +105,66 @@ def _unfold(sums: np.ndarray, first: int, columns: np.ndarray) -> None:
 
 
 @_inner
+def _shares(blend: np.ndarray, position: int) -> tuple[Any, Any, Any, Any]:
+    """Of A, C, G and T, each in every lane."""
+    at = np.uintp(position)
+    a, c, g, t = blend[at, 0], blend[at, 1], blend[at, 2], blend[at, 3]
+    return splat(a, LANES), splat(c, LANES), splat(g, LANES), splat(t, LANES)
+
+
+@_inner
 def _score(table: np.ndarray, starts: np.ndarray, position: int, groups: int) -> Any:
+    if starts.ndim == 2:
+        total = load(table, 0, LANES)
+        for column in range(3 * groups):
+            a, c, g, t = _shares(starts, position + column)
+            at = (4 * column + 1) * LANES
+            first = a * load(table, at, LANES) + c * load(table, at + LANES, LANES)
+            second = g * load(table, at + 2 * LANES, LANES) + t * load(table, at + 3 * LANES, LANES)
+            total = total + (first + second)
+        return total
     total = load(table, starts[np.uintp(position)], LANES)
     for group in range(1, groups):
         row = starts[np.uintp(position + 3 * group)]
         total = total + load(table, group * ROWS * LANES + row, LANES)
     return total
+
+
+@_inner
+def _pull_rows(
+    row: np.ndarray,
+    along: np.ndarray,
+    length: int,
+    sums: np.ndarray,
+    first: int,
+    columns: np.ndarray,
+) -> None:
+    """Adds each position's gradient to its table rows' `sums`; a blend's go to the `columns`."""
+    if row.ndim == 2:
+        for column in range(len(columns)):
+            to_a = to_c = to_g = to_t = to_all = splat(0.0, LANES)
+            for p in range(length):
+                (a, c, g, t), pull = _shares(row, p + column), load(along, p * LANES, LANES)
+                to_a, to_c, to_all = to_a + a * pull, to_c + c * pull, to_all + pull
+                to_g, to_t = to_g + g * pull, to_t + t * pull
+            to_blank = to_all + splat(-1.0, LANES) * (to_a + to_c + to_g + to_t)
+            for base, total in enumerate((to_a, to_c, to_g, to_t, to_blank)):
+                at = (column * 5 + base) * columns.shape[2] + first
+                store(columns, at, load(columns, at, LANES) + total)
+        return
+    for group in range(len(columns) // 3):
+        for p in range(length):
+            at = group * ROWS * LANES + row[np.uintp(p + 3 * group)]
+            store(sums, at, load(sums, at, LANES) + load(along, p * LANES, LANES))
+
+
+@_inner
+def _one_hot(row: np.ndarray, target: np.ndarray) -> None:
+    for p in range(len(row)):
+        if row.ndim == 2:
+            store(target, 4 * p, load(row, 4 * p, 4))
+        else:
+            store(target, 4 * p, load(ONE_HOT, 4 * row[p], 4))
 
 
 @_entry
@@ -142,7 +208,7 @@ def window_max(
     starts, table = _row_starts(bases), _aligned(groups * ROWS * LANES)
     best, where = _aligned(records * windows * filters), _aligned(records * windows * filters)
     for first in range(0, filters, LANES):
-        _fold(weights, offsets, first, table)
+        _fold(weights, offsets, first, table, starts)
         for r in range(records):
             row = starts[r]
             for w in range(windows):
@@ -175,10 +241,8 @@ def window_max_gradient(
     sums, bias = _aligned(wanted * stride), np.zeros(filters, np.float32)
     one_hot, block = _aligned(4 * bases.shape[1] + stride), _aligned(windows * LANES)
     sums[:], one_hot[:] = 0, 0
-    identity = np.eye(5, 4, dtype=np.float32)
     for r in range(records):
-        for p in range(bases.shape[1]):
-            store(one_hot, 4 * p, load(identity, 4 * bases[r, p], 4))
+        _one_hot(bases[r], one_hot)
         used = (lengths[r] + size - 1) // size
         for first in range(0, filters, LANES):
             for w in range(used):
@@ -223,7 +287,7 @@ def window_mean(
     means = _aligned(records * windows * filters)
     zero, leak, top = splat(0.0, LANES), splat(slope, LANES), splat(cap, LANES)
     for first in range(0, filters, LANES):
-        _fold(weights, offsets, first, table)
+        _fold(weights, offsets, first, table, starts)
         for r in range(records):
             row = starts[r]
             for w in range(windows):
@@ -260,7 +324,7 @@ def window_mean_gradient(
     zero, leak, top = splat(0.0, LANES), splat(slope, LANES), splat(cap, LANES)
     linear = slope == 1 and cap == np.inf
     for first in range(0, filters, LANES):
-        _fold(weights, offsets, first, table)
+        _fold(weights, offsets, first, table, starts)
         sums[:] = 0
         for r in range(records):
             row = starts[r]
@@ -275,10 +339,7 @@ def window_mean_gradient(
                         above = if_greater(score, zero, if_greater(score, top, zero, pull), zero)
                         passed = if_greater(zero, score, pull * leak, above)
                     store(along, p * LANES, passed)
-            for group in range(groups):
-                for p in range(lengths[r]):
-                    at = group * ROWS * LANES + row[np.uintp(p + 3 * group)]
-                    store(sums, at, load(sums, at, LANES) + load(along, p * LANES, LANES))
+            _pull_rows(row, along, lengths[r], sums, first, unfolded)
         _unfold(sums, first, unfolded)
     # Every position has one of the five letters under the kernel's first column.
     return unfolded[:width, :4, :wanted].copy(), unfolded[0].sum(axis=0)[:wanted]

@@ -72,8 +72,7 @@ def engine_for(
         not on_gpu
         and optimiser == "adam"
         and isinstance(inputs, Sequences)
-        and not len(inputs.blends)
-        and can_look_up(model)
+        and can_look_up(model, len(inputs.blends) > 0)
     ):
         return LookupEngine(model, inputs)
     return DenseEngine(model, inputs, optimiser, whole_epochs=on_gpu)
