@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import bold_text, make_bundle, reverse_complement, small_dataset, specimens
+from helpers import bold_text, make_bundle, ragged_dna, reverse_complement, small_dataset, specimens
 
 import poolbench
 from poolbench.cli import main
@@ -44,6 +44,14 @@ def test_any_file_in_any_blocks_gets_the_keras_models_scores(model, text, tmp_pa
     expected = poolbench.load_model(model)(poolbench.one_hot(TEXTS))[:, 0]
     np.testing.assert_allclose(found["p_1"], expected, atol=1e-5)
     assert found["id"][2] == ("s2" if "s2" in text else "record_3")
+
+
+def test_threads_change_no_score(model, tmp_path):
+    texts = ragged_dna(np.random.default_rng(0), 1500, 60)
+    (tmp_path / "new").write_text("\n".join(texts))
+    main(["predict", model, str(tmp_path / "new"), "-o", str(tmp_path / "out"), "--cores", "3"])
+    found = pd.read_csv(tmp_path / "out", sep="\t")["p_1"]
+    np.testing.assert_allclose(found, poolbench.predict(model, texts)["p_1"], atol=1e-6)
 
 
 def test_a_record_of_unknown_bases_gets_no_score(model):

@@ -1,6 +1,7 @@
 """The `poolbench` command."""
 
 import argparse
+import os
 import shlex
 import sys
 import warnings
@@ -50,6 +51,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     for column in "sequence", "id":
         command.add_argument(f"--{column}", metavar="COLUMN", help=f"a table's {column}s")
     command.add_argument("--plugin", action="append", default=[], metavar="FILE")
+    command.add_argument("--cores", type=int, default=min(os.cpu_count() or 1, 4), metavar="N")
     command.set_defaults(run=_predict)
 
     for name, run, summary in [
@@ -137,9 +139,9 @@ def _predict(arguments: argparse.Namespace) -> None:
     warnings.formatwarning = lambda message, *_, **__: f"poolbench: {message}\n"
     if (output := arguments.output) and output.exists() and output.samefile(arguments.input):
         raise InputError("the output would replace the input. Name another file.")
-    blocks = scores(
-        arguments.model, arguments.input, arguments.sequence, arguments.id, arguments.plugin
-    )
+    runtime.configure(threads=1)
+    columns, threads = (arguments.sequence, arguments.id), max(arguments.cores, 1)
+    blocks = scores(arguments.model, arguments.input, *columns, arguments.plugin, threads)
     with whole_or_nothing(output) if output else nullcontext(sys.stdout) as file:
         for number, block in enumerate(blocks):
             write_table(file, block, header=not number)

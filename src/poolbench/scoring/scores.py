@@ -1,10 +1,10 @@
 """Runs a stored model over a stream of records."""
 
-import sys
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from importlib.util import find_spec
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ import pandas as pd
 from poolbench.analysis.metrics import guesses, probabilities
 from poolbench.errors import InputError
 from poolbench.scoring.inputs import Block, dna_blocks, named_sequences
-from poolbench.training import runtime, store
+from poolbench.training import store
 
 
 def scores(
@@ -23,6 +23,7 @@ def scores(
     sequence: str | None = None,
     id: str | None = None,
     plugins: Iterable[str | Path] = (),
+    threads: int = 1,
 ) -> Iterator[pd.DataFrame]:
     """In blocks. `model` is a stored model's file or folder."""
     folder = model if model.is_dir() else model.parent
@@ -51,7 +52,7 @@ def scores(
 
     run = None
     for ids, inputs in blocks:
-        run = run or _runner(folder, stored["backend"], plugins, inputs)
+        run = run or _runner(folder, plugins, inputs, threads)
         chances, classes = probabilities(run(inputs)), stored["classes"]
         table = pd.DataFrame(chances, columns=[f"p_{c}" for c in classes[-chances.shape[1] :]])
         table.insert(0, "prediction", np.array(classes, object)[guesses(chances)])
@@ -69,20 +70,22 @@ def scores(
 
 
 def _runner(
-    folder: Path, backend: str, plugins: Iterable[str | Path], first: Any
+    folder: Path, plugins: Iterable[str | Path], first: Any, threads: int
 ) -> Callable[[Any], np.ndarray]:
     """From a block's inputs to its logits."""
-    if "keras" not in sys.modules:  # else the caller has set it up
-        runtime.configure(1, backend if find_spec(backend) else "tensorflow")
     from poolbench.models import load
     from poolbench.training.step import parameters_of, stack
     from poolbench.training.trainer import engine_for, predict
 
     model = load(folder / store.MODEL, plugins)
-    engine, weights = engine_for(model, first), stack([parameters_of(model)])
+    engine = engine_for(model, first)
+    of_rows = partial(predict, engine, stack([parameters_of(model)]))
+    of_rows(np.arange(1))  # compiles, which threads should not race to do
 
     def run(inputs: Any) -> np.ndarray:
         engine.load(inputs)
-        return predict(engine, weights, np.arange(len(inputs)))[0]
+        parts = np.array_split(np.arange(len(inputs)), min(threads, len(inputs) // 512 + 1))
+        with ThreadPoolExecutor(threads) as pool:
+            return np.concatenate(list(pool.map(of_rows, parts)), axis=1)[0]
 
     return run
