@@ -24,4 +24,5 @@ experiments:
     metric: accuracy
     baselines: [logistic, svm, random_forest, adaboost]
     seeds: [1, 2, 3]
+    training: {epochs: 15}  # the paper has 30, but the validation loss is lowest long before
   - {<<: *study, name: als_net_shuffled, datasets: [shuffled], seeds: [1]}

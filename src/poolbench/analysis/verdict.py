@@ -135,7 +135,7 @@ def _merged(group: list[tuple[tuple, Finding]], runs: pd.DataFrame, by_dataset: 
         (name + f" with {listing(own)} kernels" * several).strip() for name, own in counts.items()
     ]
     scope = f"On {listing(places)}" if by_dataset else places[0].capitalize()
-    first, example = group[0][1], "In the first of these: " * (len(group) > 1)
+    first, example = group[0][1], "The first as an example. " * (len(group) > 1)
     return first._replace(scope=scope, evidence=example * bool(first.evidence) + first.evidence)
 
 

@@ -9,8 +9,19 @@ from poolbench.models.head import Head
 from poolbench.models.layers import batch_norm
 from poolbench.pooling.base import Tensor
 
-_conv = partial(layers.Conv2D, padding="same", activation="relu")
-_separable = partial(layers.SeparableConv2D, kernel_size=2, padding="same", activation="relu")
+# He's weights: from Keras's default, the signal fades, and half of all seeds never leave chance.
+_conv = partial(layers.Conv2D, padding="same", activation="relu", kernel_initializer="he_uniform")
+
+
+def _separable(filters: int) -> keras.Layer:
+    return layers.SeparableConv2D(
+        filters,
+        2,
+        padding="same",
+        activation="relu",
+        depthwise_initializer=keras.initializers.VarianceScaling(mode="fan_out"),
+        pointwise_initializer="he_uniform",
+    )
 
 
 def _block(x: Tensor, filters: int, sizes: tuple[int, ...] = (2, 2, 2)) -> Tensor:

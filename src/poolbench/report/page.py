@@ -67,7 +67,6 @@ def _section(
     metric, labels = summary["metric"][0], drawing.figures.labels
     audits = {name: read_json(DATASETS / name / "audit.json") for name in runs["dataset"].unique()}
     data = pd.DataFrame([_audit_row(name, audit) for name, audit in audits.items()])
-    data = data.sort_values("Notes", key=lambda notes: notes == "", kind="stable")
     friedman = comparisons.dropna(subset="friedman_p").drop_duplicates("kernels")
     shown = {"ranking": ranking, "comparisons": comparisons, "summary": summary}
     return {
@@ -92,6 +91,7 @@ def _section(
         "logos": [*_per_dataset(folder, experiment, drawing, "logos")],
         "promoters": [*_per_dataset(folder, experiment, drawing, "promoters")],
         "data": data,
+        "notes": {name: " ".join(of_dataset(audit)) for name, audit in audits.items()},
         "troubled": _troubled(runs),
         "ran_on": sorted(
             {f"{d}: {s}" for d, s in runs[["device", "software"]].dropna().to_numpy()}
@@ -116,7 +116,7 @@ def _audit_row(name: str, audit: dict[str, Any]) -> dict[str, str]:
     counts["Leaked"] = audit["leaks"]["test_in_train"]["any_relative"]
     counts["Duplicates"] = audit["duplicate_records"]
     numbers = {heading: f"{count:,.0f}" for heading, count in counts.items()}
-    return {"Data set": name} | numbers | {"Notes": " ".join(of_dataset(audit))}
+    return {"Data set": name} | numbers
 
 
 def _figures(folder: Path, drawing: Drawing) -> Iterator[Picture]:

@@ -20,7 +20,7 @@ def catalogue(methods: Mapping[str, Method]) -> Iterator[str]:
         for number, row in enumerate(rows or [""]):
             yield f"  {'' if number else name}".ljust(column) + row
 
-    yield "Pooling methods. Each also takes `window`: a number of positions, or null for all."
+    yield "Pooling methods. All but capsule take `window`: some positions, or null for all."
     for name, method in methods.items():
         options = _settings({key: default for key, (_, default) in method.options.items()})
         origin = f"From {method.plugin}" if method.plugin else ""
@@ -34,7 +34,8 @@ def catalogue(methods: Mapping[str, Method]) -> Iterator[str]:
     yield "\nPreset data sets"
     for name, preset in PRESETS.items():
         yield from entry(
-            name, _settings(preset.model_dump(exclude={"split", "protocol", "screening"}))
+            name,
+            _settings(preset.model_dump(exclude={"split", "protocol", "screening", "min_length"})),
         )
 
 
