@@ -30,3 +30,10 @@ experiments:
     pooling: [max, expectation]
     seeds: [1, 2, 3]
     published: *published
+
+  - name: chipseq  # the README's verdict
+    datasets: [deepbind, zeng]
+    pooling: [max, average, expectation]
+    kernels: [8, 32]
+    seeds: [1]
+    published: *published
