@@ -48,8 +48,14 @@ def test_the_study_runs_both_ways_and_labels_the_leak_everywhere(tmp_path):
             assert runs["f1"][model] == pytest.approx(f1)
 
         shown = [*results.glob("*.tsv"), *results.glob("figures/*"), *predictions.values()]
-        shown += [own / "splits.tsv", own / "audit.json", stored / "history.tsv"]
-        assert len(shown) == 13
+        shown = [path for path in shown if path.stem not in {"choices", "comparisons"}]  # no rows
+        shown += [
+            results / "tables/ranking.md",
+            own / "splits.tsv",
+            own / "audit.json",
+            stored / "history.tsv",
+        ]
+        assert len(shown) == 19
         for path in shown:
             assert ("leaking: SMOTE" in path.read_text()) == (experiment == "hsp_leaking"), path
         assert "nearest_neighbour" in (results / "figures/violin.svg").read_text()

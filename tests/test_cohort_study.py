@@ -124,7 +124,7 @@ def test_a_cohort_goes_from_a_vcf_to_tables_and_figures(tmp_path):
     experiment |= {"baselines": "logistic", "training": {"epochs": 5}}
     config = {"datasets": {"cohort": cohort}, "experiments": [experiment]}
     project = Project(tmp_path, config | {"figures": {"formats": "png", "dpi": 50}})
-    assert "The positive class is '1'" in project.run()
+    assert "is best" not in project.run()
 
     promoters = read_table(tmp_path / "results/datasets/cohort/promoters.tsv")
     assert set(promoters["gene"][promoters["selected"]]) == set(genes["gene"][genes["causal"]])

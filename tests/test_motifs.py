@@ -164,10 +164,10 @@ def test_a_study_names_kernels_and_scores_recovery(study):
 
 def test_a_study_draws_its_sweep_and_shows_published_scores(study):
     project, output, results = study
-    assert list(project.runs()["m"]) == [1, 1, 3, 3]
-    assert list(project.runs()["published_auc"].fillna(0)) == [0.75, 0] * 2
+    assert list(project.runs()["m"]) == [1, 3, 1, 3]
+    assert list(project.runs()["published_auc"].fillna(0)) == [0.75, 0.75, 0, 0]
     assert "0.750" in output
-    assert "Against expectation m=1:" in output
+    assert "were chosen on validation data" in output
     assert "Note: includes simulated data." in output
     assert project.runs()["auc_ceiling"][1] == pytest.approx(
         project.audit("ctcf")["test_auc_ceiling"]
@@ -186,7 +186,7 @@ def test_outputs_that_leave_the_config_are_removed(study, tmp_path):
     experiment["metric"] = "motif_recovery"
     project.run()
     left = {Path(path).stem for path in project.written("study/figures/*")}
-    assert left == {"violin", "box", "curves", "mine"}
+    assert left == {"violin", "box", "curves", "heatmap", "cost", "confusion", "mine"}
     assert [path.name for path in (tmp_path / "results/study/motifs").iterdir()] == ["ctcf"]
     assert project.runs()["validation_score"][0] > 0.8
 
@@ -224,7 +224,7 @@ def test_a_logo_is_drawn_over_the_columns_that_it_matches(study, flip, first, la
     part = planted[first:last]
     query = other_strand(part) if flip else part
     e_value, offset, reverse = (x[0, -1] for x in compare([query], [*known, planted]))
-    model = {"dataset": "d", "pooling": "max", "kernels": 8, "seed": 1}
+    model = {"dataset": "d", "pooling": "max", "kernels": 8, "learning_rate": 1, "seed": 1}
     run = model | {"model_path": "p", "validation_score": 1, "status": "ok", "protocol": "standard"}
     match = {"planted": "CTCF", "e_value": e_value, "motif": "q", "offset": offset}
     recovery = pd.DataFrame([model | match | {"strand": "reverse" if reverse else "forward"}])

@@ -23,7 +23,7 @@ def test_presets_have_the_papers_shape_and_difficulty(name, ceiling):
     audit = prepare(PRESETS[name].model_copy(update={"extra_test": 3400})).audit
     sizes = {split: list(counts.values()) for split, counts in audit["splits"].items()}
     assert sizes == {"train": [2430] * 2, "validation": [270] * 2, "test": [300 + 1700] * 2}
-    assert audit["length"] == {"min": 1000, "median": 1000, "max": 1000}
+    assert audit["length"]["min"] == audit["length"]["max"] == 1000
     assert audit["test_auc_ceiling"] == pytest.approx(ceiling, abs=0.02)  # three standard errors
 
 

@@ -12,6 +12,7 @@ from poolbench.analysis.comparisons import TestSet, comparisons_table, ranking_t
 from poolbench.analysis.overall import overall_table
 from poolbench.analysis.verdict import Verdict, verdict
 from poolbench.config.briefs import Comparison
+from poolbench.config.datasets import LEAKING, STANDARD
 from poolbench.data.dataset import Dataset
 from poolbench.files import write_json, write_table
 from poolbench.layout import DATASETS, VERDICT
@@ -73,6 +74,12 @@ def write_results(folder: Path, described: dict[str, pd.DataFrame], brief: Compa
     """The tables, the comparisons and the verdict."""
     metric = described["summary"]["metric"][0]
     comparisons, (findings, caveats) = compare(described["runs"], metric, brief)
+    leaking = {*described["runs"]["dataset"][described["runs"]["protocol"] == LEAKING]}
     for name, table in (described | {"comparisons": comparisons}).items():
+        if leaking and name in {"ranking", "comparisons", "choices", "confusion"}:
+            own = table.get("dataset", pd.Series(None, table.index, object))
+            table = table.assign(
+                protocol=np.where(own.isna() | own.isin(leaking), LEAKING, STANDARD)
+            )
         write_table(folder / f"{name}.tsv", table)
     write_json(folder / VERDICT, {"findings": [f._asdict() for f in findings], "caveats": caveats})

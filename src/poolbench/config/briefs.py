@@ -51,7 +51,8 @@ def comparison(
         split_here=[name for name, source in sources.items() if not source.keeps_its_test_set],
         simulated=[name for name, source in sources.items() if "simulated" in source.format],
         sources={
-            name: list(map(os.path.realpath, each.record_files())) for name, each in sources.items()
+            name: [os.path.relpath(path.resolve()) for path in each.record_files()]
+            for name, each in sources.items()
         },
     )
 

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from poolbench.config.briefs import Drawing
+from poolbench.config.datasets import LEAKING
 from poolbench.figures.confusion import plot_confusion
 from poolbench.figures.curves import plot_curves
 from poolbench.figures.differences import plot_differences
@@ -16,6 +17,8 @@ from poolbench.figures.printable import relabelled, write_printable
 from poolbench.figures.scores import SHAPES, plot_scores, plot_sweep
 from poolbench.figures.style import save
 from poolbench.files import read_table
+
+_OF_ALL_DATASETS = {"ranks", "kernels", "cost", "confusion"}  # the rest mark leaks by name
 
 
 def draw(folder: Path, drawing: Drawing) -> None:
@@ -50,5 +53,8 @@ def draw(folder: Path, drawing: Drawing) -> None:
             )
     (folder / "figures").mkdir(exist_ok=True)
     for stem in drawing.stems:
-        save(plots[stem](), folder / "figures" / stem, settings)
+        figure = plots[stem]()
+        if stem in _OF_ALL_DATASETS and (runs["protocol"] == LEAKING).any():
+            figure.text(1, 0, f"({LEAKING})", ha="right", va="bottom", size=6)
+        save(figure, folder / "figures" / stem, settings)
     write_printable(folder / "tables", table)

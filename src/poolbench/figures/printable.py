@@ -9,10 +9,12 @@ from tabulate import tabulate
 
 from poolbench.analysis.metrics import METRIC_NAMES
 from poolbench.analysis.tables import PROBLEMS
+from poolbench.config.datasets import STANDARD
 from poolbench.config.figures import TABLES, Figures
 
 _SCORE, _SIGNED, _COUNT, _P = "{:.3f}", "{:+.4f}", "{:,.0f}", "{:.2g}"
 _NAMES = {"dataset": ("Data set", "{}"), "kernels": ("Kernels", _COUNT)}
+_WARNING = {"protocol": ("Warning", "{}")}
 _PROBLEMS = {name: (name.replace("_", " ").capitalize(), _COUNT) for name in PROBLEMS}
 
 
@@ -75,12 +77,14 @@ def printable(name: str, table: pd.DataFrame, metric: str) -> pd.DataFrame:
     """As text, without the columns that are empty."""
     if name == "summary":
         table = table.assign(pooling=table["pooling"].fillna(table["model"]))
+    if "protocol" in table:
+        table = table.assign(protocol=table["protocol"].mask(table["protocol"] == STANDARD))
     if name == "comparisons" and table["dataset"].notna().any():
         table = table.fillna({"dataset": "all"})
     return pd.DataFrame(
         {
             heading: ["" if pd.isna(cell) else form.format(cell) for cell in table[column]]
-            for column, (heading, form) in _layout(name, metric).items()
+            for column, (heading, form) in (_layout(name, metric) | _WARNING).items()
             if column in table and (table.empty or table[column].notna().any())
         }
     )
