@@ -54,6 +54,7 @@ def generate():
             pairs = zip(bundle.labels, bundle.cells, strict=True)
             found = [generated_run(rng, dataset, level, *pair) for pair in pairs]
             write_json(runs / f"{name}.json", found, indent=None)
+    Path("results/study/bundles/.checked").touch()
 
 
 def main():

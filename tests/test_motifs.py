@@ -168,8 +168,8 @@ def test_a_study_draws_its_sweep_and_shows_published_scores(study):
     assert list(project.runs()["published_auc"].fillna(0)) == [0.75, 0.75, 0, 0]
     assert "0.750" in output
     assert "were chosen on validation data" in output
-    assert "Note: includes simulated data." in output
-    assert project.runs()["auc_ceiling"][1] == pytest.approx(
+    assert "Some data sets are simulated" in output
+    assert project.runs()["auc_ceiling"][2] == pytest.approx(
         project.audit("ctcf")["test_auc_ceiling"]
     )
     assert "published" in (results / "figures/box.svg").read_text()
@@ -192,7 +192,7 @@ def test_outputs_that_leave_the_config_are_removed(study, tmp_path):
 
     shutil.rmtree(tmp_path / "results/models")
     experiment["motifs"] = {"top": 2}
-    assert "is gone. Add `--forcerun train`" in project.run(succeeds=False)
+    assert "Run `poolbench verify`" in project.run(succeeds=False)
 
 
 def test_untrained_kernels_do_not_recover_a_weak_motif(study):

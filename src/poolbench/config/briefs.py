@@ -60,10 +60,11 @@ def comparison(
 def drawing(settings: Settings, experiment: Experiment) -> Drawing:
     figures = settings.figures
     palette = colours(map(_names, settings.experiments)) | figures.palette
-    methods = set(experiment.methods.values())
     own = {
         "palette": {name: palette[name] for name in _names(experiment)},
-        "plots": figures.plots_for(len(experiment.datasets), len(methods), len(experiment.kernels)),
+        "plots": figures.plots_for(
+            len(experiment.datasets), experiment.methods, len(experiment.kernels)
+        ),
     }
     return Drawing(figures=figures.model_copy(update=own), sweeps=experiment.sweeps)
 

@@ -1,7 +1,7 @@
 """How the config styles the figures, and which of them an experiment gets."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, Field
@@ -49,9 +49,13 @@ class Figures(Section):
         """The report needs one that a browser shows."""
         return [*self.formats, *["png"] * (self.formats == ["pdf"])]
 
-    def plots_for(self, datasets: int, methods: int, kernel_counts: int) -> list[str]:
-        paired = datasets > 1 and methods > 1
-        suits = {"ranks": paired, "differences": paired, "kernels": kernel_counts > 1}
+    def plots_for(self, datasets: int, methods: Mapping[str, str], kernel_counts: int) -> list[str]:
+        """`methods` is by label."""
+        suits = {
+            "ranks": datasets > 1 and len(set(methods.values())) > 1,
+            "differences": datasets > 1 and len(methods) > 1,
+            "kernels": kernel_counts > 1,
+        }
         return [plot for plot in self.plots if suits.get(plot, True)]
 
 

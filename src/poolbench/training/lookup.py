@@ -97,11 +97,13 @@ class LookupEngine:
 
     def _steps(self, state: State, batches: Batches) -> Conversation:
         (weights, extras), mean, variance, pace = copy.deepcopy(state)
-        reports = []
+        # Filled in place: small arrays kept among the large ones would fragment the heap.
+        steps, records = batches.rows.shape
+        reports = np.empty((steps, 1 + records * self._classifier.output.shape[-1]), np.float32)
         parts = [
             *zip(*(np.split(x, [self._head_start]) for x in (weights, mean, variance)), strict=True)
         ]
-        for rows, labels, shares, step_size in zip(*batches, strict=True):
+        for step, (rows, labels, shares, step_size) in enumerate(zip(*batches, strict=True)):
             reduced, lengths, pullback = self._scan(weights, rows)
             # Each array sent to TensorFlow costs some 20 µs, so the small ones go as one.
             small = [lengths, labels, shares, weights[self._head_start :]]
@@ -111,8 +113,8 @@ class LookupEngine:
                 adam_in_place(*part, gradient, step_size * pace)
             if self._head.has_constraints:
                 weights[self._head_start :] = self._head.constrained(weights[self._head_start :])
-            reports.append(report.copy())
-        losses, logits = np.split(np.array(reports), [1], axis=1)
+            reports[step] = report
+        losses, logits = np.split(reports, [1], axis=1)
         state = State(Parameters(weights, extras), mean, variance, pace)
         return state, losses[:, 0], logits.reshape(*batches.rows.shape, -1)
 

@@ -188,9 +188,14 @@ def predict(engine: Engine, parameters: Parameters, rows: np.ndarray) -> np.ndar
     usual = lengths <= outlier_length(lengths.mean())
     size = min(max(PREDICTION_POSITIONS // max(lengths[usual].max(), 1), 8), 512)
     batched, alone = np.flatnonzero(usual[rows]), np.flatnonzero(~usual[rows])
-    parts = [*alone[:, None], *_in_batches(batched, size)]
-    logits = np.concatenate([engine.logits(parameters, rows[part]) for part in parts], axis=1)
-    return logits[:, np.argsort(np.concatenate([alone, batched]))]
+    # Filled in place: small arrays kept among the large ones would fragment the heap.
+    logits = np.empty(0, np.float32)
+    for part in [*alone[:, None], *_in_batches(batched, size)]:
+        found = engine.logits(parameters, rows[part])
+        if not logits.size:
+            logits = np.empty((len(found), len(rows), found.shape[2]), np.float32)
+        logits[:, part] = found
+    return logits
 
 
 def _in_batches(rows: np.ndarray, size: int) -> np.ndarray:
