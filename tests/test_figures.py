@@ -61,6 +61,14 @@ def test_stuck_and_failed_runs_stay_in_sight(plot, tmp_path):
     assert "run at chance" in drawn
 
 
+def test_many_methods_get_a_panel_for_each_kernel_count():
+    methods = [f"method {n}" for n in range(16)]
+    runs = some_runs(1, methods, [8, 16, 32], 1)
+    figure = plot_scores(runs, "auc", colours([methods]), SHAPES["box"])
+    for axes, (kernels, own) in zip(figure.axes, runs.groupby("kernels"), strict=True):
+        assert (axes.get_title(), points(axes)) == (f"set 0, {kernels} kernels", sorted(own["auc"]))
+
+
 def test_a_leaking_data_set_keeps_its_own_panel_among_many():
     runs = some_runs(30, ["max"], [8], 1)
     runs.loc[0, "protocol"] = LEAKING

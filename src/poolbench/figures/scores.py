@@ -31,6 +31,7 @@ from poolbench.figures.style import (
 Shape = Callable[[Axes, np.ndarray, float, str], None]
 
 FEWEST_FOR_A_SHAPE = 3
+MOST_SHAPES = 40  # in a panel; past this, each kernel count gets its own
 WIDTH = 0.75
 DASHES = [(0, (3, 1.5)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5))]
 LINES = [(dashes, colour) for colour in ("0.35", "#882255", "#999933") for dashes in DASHES]
@@ -176,7 +177,17 @@ def plot_scores(runs: pd.DataFrame, metric: str, palette: Palette, shape: Shape)
     first, *others = runs.dropna(subset="pooling")["kernels"].unique()
     caption = "Kernels" if others else "Pooling" + kernel_count(first, " ({})")
     palette = colours(runs["pooling"], palette)
-    return _panels(_by_dataset(runs, metric), metric, shape, palette, caption)
+    runs, counts = _by_dataset(runs, metric), [first, *others]
+    too_wide = others and len(counts) * len(palette) > MOST_SHAPES
+    if too_wide and runs["dataset"].nunique() * len(counts) <= MOST_DATASETS:
+        parts = [
+            runs[runs["kernels"].fillna(n) == n].assign(
+                dataset=runs["dataset"] + kernel_count(n, ", {}"), kernels=0
+            )
+            for n in counts
+        ]
+        runs, caption = pd.concat(parts), "Pooling"
+    return _panels(runs, metric, shape, palette, caption)
 
 
 def plot_sweep(
