@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 GUARD = "'"  # before text that a spreadsheet would run as a formula
 TEXT_COLUMNS = ["dataset", "pooling", "reference", "protocol", "planted", "class", "note"]
 TEXT_COLUMNS += ["gene", "name", "method", "against", "predicted"]
-_FORMULAS = tuple("=+-@")
+_FORMULA = re.compile(r"^[=+\-@]", re.MULTILINE)
 
 
 def canonical(value: Any) -> str:
@@ -43,16 +43,17 @@ def stamp(path: Path) -> list[int]:
 @contextmanager
 def whole_or_nothing(path: Path) -> Iterator[TextIO]:
     """An error while writing leaves any older file as it was."""
-    direct = path.exists() and not path.is_file()  # such as a pipe
-    draft = path if direct else path.with_name(f".{path.name}.{os.getpid()}")
+    if path.exists() and not path.is_file():  # such as a pipe
+        with path.open("w", encoding="utf-8", newline="") as file:
+            yield file
+        return
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         with draft.open("w", encoding="utf-8", newline="") as file:
             yield file
-        if not direct:
-            draft.replace(path)
+        draft.replace(path)
     finally:
-        if not direct:
-            draft.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
 
 
 def write_json(path: str | Path, value: Any, indent: int | None = 2) -> None:
@@ -66,17 +67,13 @@ def read_json(path: str | Path) -> Any:
 def write_table(path: str | Path | TextIO, table: "pd.DataFrame", header: bool = True) -> None:
     """Write a TSV file that is safe to open in a spreadsheet."""
     text = table.select_dtypes(exclude=["number", "bool"]).columns
-    risky = [
-        name
-        for name in text
-        if re.search(r"\n[=+\-@]", "\n".join(["", *map(str, table[name].tolist())]))
-    ]
+    risky = [name for name in text if _FORMULA.search("\n".join(map(str, table[name].tolist())))]
     safe = {name: table[name].map(_guarded) for name in risky}
     table.assign(**safe).to_csv(path, sep="\t", index=False, header=header)
 
 
 def _guarded(cell: Any) -> Any:
-    return GUARD + cell if isinstance(cell, str) and cell.startswith(_FORMULAS) else cell
+    return GUARD + cell if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
 def read_table(path: str | Path) -> "pd.DataFrame":

@@ -56,7 +56,7 @@ class Plan(NamedTuple):
 
 def plan(settings: Settings, experiment: Experiment) -> Plan:
     dealt = bundles(experiment, settings.backend, settings.bundle_size).values()
-    left, jobs, seconds = 0, 0, 0.0
+    left, seconds = 0, []
     for dataset in experiment.datasets:
         source = settings.datasets[dataset]
         audit, place = _audit(dataset, source), shelf(dataset, source, experiment.balance)
@@ -65,12 +65,9 @@ def plan(settings: Settings, experiment: Experiment) -> Plan:
         for bundle in dealt:
             pairs = zip(bundle.cells, bundle.keys, strict=True)
             if todo := [cell for cell, key in pairs if key not in stored]:
-                left, jobs, seconds = (
-                    left + len(todo),
-                    jobs + 1,
-                    seconds + costs.seconds(todo, bases),
-                )
-    return Plan(experiment.size * len(experiment.datasets), left, jobs, seconds / 3600)
+                left += len(todo)
+                seconds.append(costs.seconds(todo, bases))
+    return Plan(experiment.size * len(experiment.datasets), left, len(seconds), sum(seconds) / 3600)
 
 
 def stored_cells() -> list[Path]:
