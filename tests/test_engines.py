@@ -9,6 +9,7 @@ from helpers import as_sequences, make_cell, make_training, plain_one_hot, ragge
 from poolbench.analysis.metrics import probabilities
 from poolbench.data.sequences import Sequences
 from poolbench.models import build
+from poolbench.training import lookup
 from poolbench.training.dense import DenseEngine
 from poolbench.training.lookup import LookupEngine
 from poolbench.training.optimisers import BETA_1
@@ -43,7 +44,7 @@ VARIANTS = [
     (LookupEngine, "max", "relu", 6, 5, 31, 2, BOTH),
     (LookupEngine, "average", "leaky_relu", 7, 17, 31, 3, BOTH),
     (LookupEngine, EXPECTATION, "exponential", 8, 16, 101, 2, BOTH),
-    (LookupEngine, "hmax", "leaky_relu", 5, 4, 31, 2, BOTH),
+    (LookupEngine, "hmax", "exponential", 5, 4, 31, 2, BOTH),
     (DenseEngine, EXPECTATION, "relu", 5, 4, 31, 2, BOTH),
     (LookupEngine, {"name": "max", "window": 5}, "relu", 6, 5, 31, 2, {}),
     (LookupEngine, "max", "relu", 3, 20, 42, 3, BARCODES),
@@ -53,7 +54,17 @@ VARIANTS = [
     (LookupEngine, "average", "leaky_relu", 4, 5, 42, 3, BARCODES | {"blended": True}),
     (LookupEngine, "gem", "leaky_relu", 8, 5, 30, 2, {"blended": True}),
     (LookupEngine, EXPECTATION, "relu", 5, 4, 31, 2, {"hidden": 7, "l1": 0.01}),
+    (LookupEngine, {"name": "max_average", "window": 2}, "relu", 3, 5, 42, 3, BARCODES),
+    (LookupEngine, EXPECTATION | {"q": 3}, "relu", 3, 5, 42, 3, BARCODES),
+    (LookupEngine, {"name": "l2", "window": 4}, "leaky_relu", 6, 5, 31, 2, {}),
+    (LookupEngine, "gated", "exponential", 6, 5, 31, 2, {}),
+    (LookupEngine, {"name": "top_k", "k": 20}, "leaky_relu", 6, 5, 31, 2, {}),
 ]
+for summarised in "top_k", "hmax", "hsp_positional", "gated":
+    VARIANTS += [
+        (LookupEngine, summarised, "leaky_relu", 7, 17, 31, 2, settings)
+        for settings in ({}, BOTH, BARCODES | {"blended": True})
+    ]
 
 
 @pytest.mark.parametrize(
@@ -61,8 +72,9 @@ VARIANTS = [
     [(*case, {}) for case in CASES] + VARIANTS,
 )
 def test_outputs_gradients_and_weights_equal_stock_keras(
-    engine_class, pooling, activation, width, kernels, longest, classes, settings
+    engine_class, pooling, activation, width, kernels, longest, classes, settings, monkeypatch
 ):
+    monkeypatch.setattr(lookup, "LARGE", 20)  # so that some weights travel on their own
     rng = np.random.default_rng(width)
     texts, labels = ragged_dna(rng, 22, longest), rng.integers(classes, size=22)
     x = plain_one_hot(texts, longest + 7)  # more padding than the engine sees

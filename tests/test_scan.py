@@ -21,11 +21,12 @@ def test_values_and_gradients_equal_conv1d(seed, kind):
     filters, longest = int(rng.integers(1, 50)), int(rng.choice([1, 2, 7, 30, 101, 260]))
     size = int(rng.choice([1, 3, 10, longest]))
     windows = -(-longest // size) + seed % 3
+    step, ranks = [(1, 1), (min(2, size), 1), (1, min(3, size) if kind == "max" else 1)][seed // 8]
     slope, cap = (0.5, 1.5) if kind == "mean" else (1.0, np.inf)
     texts = ragged_dna(rng, 5, longest)
     kernel = rng.normal(0, 0.5, (width, 4, filters)).astype(np.float32)
     bias = rng.normal(size=filters).astype(np.float32)
-    upstream = rng.normal(size=(5, windows, filters)).astype(np.float32)
+    upstream = rng.normal(size=(5, windows * step * ranks, filters)).astype(np.float32)
 
     conv = keras.layers.Conv1D(filters, width, padding="same")
     conv.build((None, None, 4))
@@ -34,26 +35,37 @@ def test_values_and_gradients_equal_conv1d(seed, kind):
     inside = inside.reshape(5, windows, size, 1)
     with tf.GradientTape() as tape:
         scores = tf.reshape(conv(plain_one_hot(texts, windows * size)), (5, windows, size, -1))
-        if kind == "max":
-            expected = tf.reduce_max(tf.where(inside, scores, -1e9), 2) * inside.any(2)
-        else:
-            activated = tf.minimum(tf.maximum(scores, slope * scores), cap)
-            expected = tf.reduce_sum(activated * inside, 2) / inside.sum(2).clip(1)
-    expected_gradients = tape.gradient(expected, conv.trainable_weights, tf.constant(upstream))
+        slots = []
+        for start in range(step):
+            own, real = scores[:, :, start::step], inside[:, :, start::step]
+            if kind == "max":
+                best = tf.math.top_k(tf.transpose(tf.where(real, own, -1e9), (0, 1, 3, 2)), ranks)
+                slots += [best.values[..., n] * (real.sum(2) > n) for n in range(ranks)]
+            else:
+                activated = tf.minimum(tf.maximum(own, slope * own), cap)
+                slots.append(tf.reduce_sum(activated * real, 2) / real.sum(2).clip(1))
+        expected = tf.reshape(tf.stack(slots, 2), upstream.shape)
+    d_kernel, d_bias = tape.gradient(expected, conv.trainable_weights, tf.constant(upstream))
 
     data = as_sequences(texts)
-    bases = scan.gather(data.bases, data.offsets[:-1], data.lengths, longest, width, 1)
-    layer = bases, data.lengths, kernel, bias
+    bases = scan.gather(
+        data.bases, data.offsets[:-1], data.lengths, (width - 1) // 2, longest + width + 1, 1
+    )
+    layer = (
+        bases,
+        data.lengths,
+        np.vstack([*kernel, bias]),
+        scan.Windows(size, windows, step, ranks),
+    )
     if kind == "max":
-        values, where = scan.window_max(*layer, size, windows)
-        gradients = scan.window_max_gradient(bases, data.lengths, where, upstream, width, size)
+        values, where = scan.window_max(*layer)
+        gradient = scan.window_max_gradient(*layer, where, upstream)
     else:
-        values = scan.window_mean(*layer, size, windows, slope, cap)
-        gradients = scan.window_mean_gradient(*layer, upstream, size, slope, cap)
+        values = scan.window_mean(*layer, slope, cap)
+        gradient = scan.window_mean_gradient(*layer, slope, cap, upstream)
 
     np.testing.assert_allclose(values, expected, atol=2e-5)
-    for gradient, reference in zip(gradients, expected_gradients, strict=True):
-        np.testing.assert_allclose(gradient, reference, atol=2e-4)
+    np.testing.assert_allclose(gradient, np.vstack([*d_kernel, d_bias]), atol=2e-4)
 
 
 def test_kernels_are_right_on_a_cpu_without_avx(tmp_path):

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 GUARD = "'"  # before text that a spreadsheet would run as a formula
 TEXT_COLUMNS = ["dataset", "pooling", "reference", "protocol", "planted", "class", "note"]
 TEXT_COLUMNS += ["gene", "name", "method", "against", "predicted"]
-_FORMULA = re.compile(r"^[=+\-@]", re.MULTILINE)
+_FORMULA = re.compile(r"\n[=+\-@]")  # several times quicker to find than with ^
 
 
 def canonical(value: Any) -> str:
@@ -67,13 +67,13 @@ def read_json(path: str | Path) -> Any:
 def write_table(path: str | Path | TextIO, table: "pd.DataFrame", header: bool = True) -> None:
     """Write a TSV file that is safe to open in a spreadsheet."""
     text = table.select_dtypes(exclude=["number", "bool"]).columns
-    risky = [name for name in text if _FORMULA.search("\n".join(map(str, table[name].tolist())))]
+    risky = [n for n in text if _FORMULA.search("\n".join(map(str, ["", *table[n].tolist()])))]
     safe = {name: table[name].map(_guarded) for name in risky}
     table.assign(**safe).to_csv(path, sep="\t", index=False, header=header)
 
 
 def _guarded(cell: Any) -> Any:
-    return GUARD + cell if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    return GUARD + cell if isinstance(cell, str) and _FORMULA.match("\n" + cell) else cell
 
 
 def read_table(path: str | Path) -> "pd.DataFrame":

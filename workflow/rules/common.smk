@@ -9,7 +9,7 @@ from poolbench.config.bundles import bundles
 from poolbench.config.cells import TRAINING_VERSION
 from poolbench.config.cohorts import CohortSource
 from poolbench.config.datasets import ENCODE_FILES
-from poolbench.config.figures import MOST_LOGOS, TABLE_FORMATS
+from poolbench.config.figures import MOST_DATASETS, TABLE_FORMATS
 from poolbench.config.figures import TABLES as PRINTED
 from poolbench.config.load import CONFIG_FILE, check_yaml, load_published, load_settings
 from poolbench.data.fitness import needs
@@ -132,6 +132,11 @@ def get_bundle(wildcards):
     return BUNDLES[wildcards.experiment][wildcards.bundle]
 
 
+def get_training_priority(wildcards):
+    """The longest first, so that cores finish together; but below 1, which data has."""
+    return 1 - 1 / costs.seconds(get_bundle(wildcards).cells, costs.USUAL_BASES)
+
+
 def get_training_data(wildcards):
     balance = EXPERIMENTS[wildcards.experiment].balance
     made_by = rules.prepare if balance.name == "none" else rules.balance
@@ -220,13 +225,36 @@ def get_figure_outputs(name):
     return figures + [reported(f"results/{name}/tables/{t}", "table", name, t) for t in tables]
 
 
+def get_logo_datasets(name):
+    return EXPERIMENTS[name].datasets[:MOST_DATASETS] if EXPERIMENTS[name].motifs else []
+
+
+def get_definitions(datasets):
+    return json.dumps([DATASETS[name].model_dump_json() for name in datasets])
+
+
+def get_logo_inputs(name, datasets):
+    tables = {table: rules.collect.output.get(table) for table in ("runs", "summary")}
+    return {table: path.format(experiment=name) for table, path in tables.items()} | {
+        kind: expand(path, experiment=name, dataset=datasets)
+        for kind, path in rules.motifs.output.items()
+    }
+
+
+def get_logo_outputs(name, datasets):
+    return [
+        path
+        for dataset in datasets
+        for path in get_formats(f"results/{name}/motifs/{dataset}/logos", "logos", name, dataset)
+    ]
+
+
 def get_pictures(wildcards=None):
     yield from expand(rules.manhattan.output, dataset=COHORTS)
-    for name, experiment in EXPERIMENTS.items():
-        yield from map(str, get_figure_outputs(name))
-        if experiment.motifs:
-            drawn = experiment.datasets[:MOST_LOGOS]
-            yield from expand(rules.logos.output, experiment=name, dataset=drawn)
+    for name in EXPERIMENTS:
+        yield from map(
+            str, get_figure_outputs(name) + get_logo_outputs(name, get_logo_datasets(name))
+        )
 
 
 def get_motif_files(wildcards=None):

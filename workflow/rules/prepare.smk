@@ -48,6 +48,7 @@ rule balance:
         audit="results/datasets/{dataset}/balanced/{balance}.json",
     log:
         "logs/balance/{dataset}/{balance}.log",
+    priority: 1
     conda:
         CPU_ENV
     resources:

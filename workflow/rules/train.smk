@@ -7,6 +7,7 @@ rule train:
         runs="results/{experiment}/bundles/{dataset}/{bundle}.json",
     log:
         "logs/train/{experiment}/{dataset}/{bundle}.log",
+    priority: get_training_priority
     conda:
         GPU_ENV if ASKS_FOR_GPU else CPU_ENV
     threads: 1

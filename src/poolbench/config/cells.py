@@ -13,7 +13,7 @@ from poolbench.files import canonical, digest
 from poolbench.pooling.registry import Method, methods, read_plugin
 
 # Raise this with any change to models, training or scoring that changes a result.
-TRAINING_VERSION = 4
+TRAINING_VERSION = 5
 
 
 class Cell(BaseModel):

@@ -9,7 +9,7 @@ from poolbench.config.source import Source
 START_SECONDS, COMPILE_SECONDS = 8, 2
 USUAL_EPOCHS = 20  # where training stops early
 _FUSED = {"max", "average", "expectation", "hsp"}
-_ENCODE_BASES = 7_000_000  # the mean of its sets
+USUAL_BASES = 7_000_000  # the mean of ENCODE's sets
 
 
 def seconds_per_base(cell: Cell) -> float:
@@ -43,7 +43,7 @@ def guessed_bases(source: Source) -> int:
         return records * facts["length"]
     paths = [p for p in source.files() + source.downloads() if p != facts.get("genome")]
     if not all(path.exists() for path in paths):
-        return _ENCODE_BASES
+        return USUAL_BASES
     size = sum(p.stat().st_size * (3 if p.suffix in {".gz", ".xlsx"} else 1) for p in paths)
     return size * facts["length"] // 30 if facts["format"] == "peaks" else size
 

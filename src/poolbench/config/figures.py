@@ -13,7 +13,7 @@ FigureFormat = Literal["png", "pdf", "svg"]
 Plot = Literal[
     "violin", "box", "ranks", "differences", "heatmap", "kernels", "cost", "curves", "confusion"
 ]
-MOST_LOGOS = 24  # data sets of an experiment; any other's are drawn when asked for by path
+MOST_DATASETS = 24  # that a figure names, and that get logos unasked
 TABLES, TABLE_FORMATS = ["ranking", "comparisons", "summary"], ["md", "tex"]
 
 # Okabe and Ito's colours, then Tol's, which colour-blind readers can tell apart.

@@ -81,7 +81,8 @@ def _by_column(rows: Iterator[Row]) -> pd.DataFrame:
 
 
 def _joined(tables: list[pd.DataFrame]) -> pd.DataFrame:
-    return pd.concat(tables, ignore_index=True).fillna("") if len(tables) > 1 else tables[0]
+    names = list(dict.fromkeys(name for table in tables for name in table))
+    return pd.concat([t.reindex(columns=names, fill_value="") for t in tables], ignore_index=True)
 
 
 def record_id(header: str) -> str:

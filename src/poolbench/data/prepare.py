@@ -82,8 +82,8 @@ def prepare(source: Definition) -> Prepared:
 
 def listing(dataset: Dataset, ids: pd.Series) -> pd.DataFrame:
     return ids.to_frame("id").assign(
-        label=np.take(dataset.classes, dataset.labels),
-        split=np.take(SPLITS, dataset.splits),
+        label=np.array(dataset.classes, object)[dataset.labels],
+        split=np.array(SPLITS, object)[dataset.splits],
         **dataset.warning,
     )
 

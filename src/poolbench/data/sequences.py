@@ -111,14 +111,12 @@ class Sequences:
 
     def one_hot(self, rows: np.ndarray | None = None, length: int | None = None) -> np.ndarray:
         rows = np.arange(len(self)) if rows is None else rows
-        positions = np.arange(length or self.batch_length(rows))
-        inside = positions < self.lengths[rows, None]
-        codes = np.full(inside.shape, BLANK, np.uint8)
-        places = self.offsets[rows, None] + positions
-        codes[inside] = self.bases[places[inside]]
-        one_hot = ONE_HOT.take(codes, axis=0)
-        if len(self.blends):
-            places -= len(self.bases) - len(self.blends)
-            blended = inside & (places >= 0)
-            one_hot[blended] = self.blends[places[blended]]
+        length, plain = length or self.batch_length(rows), len(self.bases) - len(self.blends)
+        one_hot = np.zeros((len(rows), length, 4), np.float32)
+        spans = self.offsets[rows].tolist(), self.lengths[rows].clip(max=length).tolist()
+        for record, start, size in zip(one_hot, *spans, strict=True):
+            if start < plain:
+                record[:size] = ONE_HOT.take(self.bases[start : start + size], axis=0)
+            else:
+                record[:size] = self.blends[start - plain :][:size]
         return one_hot

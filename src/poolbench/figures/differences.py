@@ -10,8 +10,8 @@ from matplotlib.ticker import MaxNLocator
 
 from poolbench.analysis.metrics import METRIC_NAMES
 from poolbench.analysis.overall import differences
+from poolbench.config.figures import MOST_DATASETS
 from poolbench.figures.style import (
-    MOST_DATASETS,
     PAGE_WIDTH,
     STYLE,
     Palette,

@@ -1,5 +1,6 @@
 """Sequence logos of each method's kernels, or of those that match the planted motifs."""
 
+import pathlib
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
@@ -16,9 +17,10 @@ from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D, BboxTransformFrom
 
 from poolbench.analysis.tables import RUN
-from poolbench.figures.style import PAGE_WIDTH, STYLE, titled, wrap
-from poolbench.files import GUARD
-from poolbench.motifs.matrices import bits, other_strand
+from poolbench.config.figures import Figures
+from poolbench.figures.style import PAGE_WIDTH, STYLE, save, titled, wrap
+from poolbench.files import GUARD, read_table
+from poolbench.motifs.matrices import bits, other_strand, read_meme
 
 MOST_COLUMNS, MOST_ROWS = 4, 16
 BASE_COLOURS = ["#009E73", "#0072B2", "#E69F00", "#D55E00"]
@@ -127,3 +129,16 @@ def plot_logos(
     figure.suptitle(wrap(titled(runs)["dataset"].iloc[0].replace("\n", " "), 60), size=8)
     figure.supxlabel("Heights in bits. E is Tomtom's E-value.", size=7)
     return figure
+
+
+def draw_logos(
+    folder: pathlib.Path,
+    runs: pd.DataFrame,
+    metric: str,
+    planted: Mapping[str, np.ndarray],
+    settings: Figures,
+) -> None:
+    """From and into the `folder` of one data set's motifs."""
+    own, motifs = runs[runs["dataset"] == folder.name], read_meme(folder / "kernels.meme")
+    kernels, recovery = read_table(folder / "kernels.tsv"), read_table(folder / "recovery.tsv")
+    save(plot_logos(own, metric, kernels, recovery, motifs, planted), folder / "logos", settings)

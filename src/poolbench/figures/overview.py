@@ -10,8 +10,8 @@ from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 from poolbench.analysis.choices import direction
 from poolbench.analysis.comparisons import contenders, ranking_table, scores_by_dataset
 from poolbench.analysis.paired import ALPHA
+from poolbench.config.figures import MOST_DATASETS
 from poolbench.figures.style import (
-    MOST_DATASETS,
     PAGE_WIDTH,
     STYLE,
     Palette,

@@ -15,8 +15,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from poolbench.analysis.tables import YARDSTICKS
+from poolbench.config.figures import MOST_DATASETS
 from poolbench.figures.style import (
-    MOST_DATASETS,
     PAGE_WIDTH,
     STYLE,
     Palette,

@@ -40,7 +40,6 @@ STYLE: Any = {
 }
 
 PAGE_WIDTH = 7.2  # inches: two journal columns
-MOST_DATASETS = 24  # that a figure names; more are drawn together
 
 Palette = Mapping[str, str]
 

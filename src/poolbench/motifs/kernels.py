@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
+import pandas as pd
 
 from poolbench.data.dataset import TEST, Dataset
 from poolbench.data.sequences import BLANK
@@ -61,12 +61,15 @@ def _best_sites(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each kernel's best score in each record, and the bases under it: (records, kernels, ...)."""
     width, filters, scores, sites = len(kernel), len(bias), [], []
+    weights = np.vstack([*kernel, bias])
     positions = len(rows) * data.sequences.lengths[rows].max()
     for part in np.array_split(rows, min(positions // _AT_A_TIME + 1, len(rows))):
         starts, lengths = data.sequences.offsets[part], data.sequences.lengths[part]
         longest = int(lengths.max())
-        bases = scan.gather(data.sequences.bases, starts, lengths, longest, width, strands)
-        best, where = scan.window_max(bases, lengths.repeat(strands), kernel, bias, longest, 1)
+        padding = (width - 1) // 2, longest + width + 1
+        bases = scan.gather(data.sequences.bases, starts, lengths, *padding, strands)
+        whole = scan.Windows(longest, 1)
+        best, where = scan.window_max(bases, lengths.repeat(strands), weights, whole)
         best = best.reshape(len(part), strands, filters)
         row = strands * np.arange(len(part))[:, None] + best.argmax(axis=1)
         position = where.reshape(len(bases), -1)[row, np.arange(filters)].astype(int)
@@ -78,7 +81,7 @@ def _best_sites(
 def _aucs(scores: np.ndarray, labels: np.ndarray, classes: int) -> np.ndarray:
     """(classes, kernels), from rank sums. Of two classes only the positive one has motifs."""
     sums, sizes = np.zeros((classes, scores.shape[1])), np.bincount(labels, minlength=classes)
-    np.add.at(sums, labels, rankdata(scores, axis=0))
+    np.add.at(sums, labels, pd.DataFrame(scores).rank().to_numpy())
     sizes = sizes[:, None]
     aucs = (sums - sizes * (sizes + 1) / 2) / np.maximum(sizes * (len(labels) - sizes), 1)
     if classes == 2:

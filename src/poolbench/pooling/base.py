@@ -17,6 +17,15 @@ class Reduction(NamedTuple):
     size: int | None = None
 
 
+class Summary(NamedTuple):
+    """A few values that can stand in for a window: its `largest` so many, the maxima or means of
+    every `step`th position from each start, or two that have the same maximum and mean as it."""
+
+    kind: Literal["max", "mean", "max_and_mean"]
+    largest: int = 1
+    step: int = 1
+
+
 def _is_short(size: Any) -> bool:
     return isinstance(size, int) and size <= _SHORT  # a size may be unknown, or a symbol
 
@@ -75,10 +84,12 @@ class Pooling(keras.layers.Layer):
     that many positions is pooled, giving (batch, windows, channels). Nothing pools to zero.
 
     A method implements `pool`. If it opens with a maximum or a mean, it says so in `starts_with`
-    and `pool` gets the result; the trainer can then fuse that step into the convolution.
+    and `pool` gets the result; the trainer can then fuse that step into the convolution. It can
+    also fuse a summary that is `sufficient`: one that `pool` cannot tell from the window itself.
     """
 
     starts_with: Reduction | None = None
+    sufficient: Summary | None = None
     fewest_channels = 1
     reads_channels: int | None = None  # the first so many, where it ignores the rest
 
@@ -87,10 +98,9 @@ class Pooling(keras.layers.Layer):
         stem = cls.__module__.rpartition(".")[2].lower()
         keras.saving.register_keras_serializable(f"poolbench.{stem}")(cls)
         # A method that rewrites its parent's `pool` needs the positions, not one reduced value.
-        if "pool" in vars(cls) and "starts_with" not in vars(cls):
-            cls.starts_with = None
-        if "pool" in vars(cls) and "reads_channels" not in vars(cls):
-            cls.reads_channels = None
+        if {"pool", "pool_in_training"} & vars(cls).keys():
+            for shortcut in {"starts_with", "sufficient", "reads_channels"} - vars(cls).keys():
+                setattr(cls, shortcut, None)
 
     def __init__(self, window: int | None = None, **kwargs: Any) -> None:
         super().__init__(**kwargs)

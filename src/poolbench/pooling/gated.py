@@ -1,6 +1,6 @@
 from keras import ops
 
-from poolbench.pooling.base import Pooling, Tensor, masked_max, masked_mean
+from poolbench.pooling.base import Pooling, Summary, Tensor, masked_max, masked_mean
 
 
 class GatedPooling(Pooling):
@@ -10,6 +10,8 @@ class GatedPooling(Pooling):
     pooling functions in convolutional neural networks: mixed, gated, and tree", AISTATS, whose
     gate has a weight per position and so could not pool a whole sequence.
     """
+
+    sufficient = Summary("max_and_mean")
 
     def build(self, shape: tuple[int, ...]) -> None:
         self.gate = self.add_weight((3, shape[-1]), "zeros", name="gate")

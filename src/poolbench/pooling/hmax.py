@@ -1,6 +1,6 @@
 from keras import ops
 
-from poolbench.pooling.base import Pooling, Tensor, even_and_odd, masked_mean
+from poolbench.pooling.base import Pooling, Summary, Tensor, even_and_odd, masked_mean
 
 
 class HMaxPooling(Pooling):
@@ -9,6 +9,8 @@ class HMaxPooling(Pooling):
     More et al. 2023, "Horizontal max pooling a novel approach for noise reduction in max pooling
     for better feature detect", ESCI.
     """
+
+    sufficient = Summary("mean", step=2)
 
     def pool(self, x: Tensor, mask: Tensor) -> Tensor:
         even, odd = even_and_odd(mask)

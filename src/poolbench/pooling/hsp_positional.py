@@ -1,4 +1,4 @@
-from poolbench.pooling.base import Pooling, Tensor, even_and_odd, masked_max
+from poolbench.pooling.base import Pooling, Summary, Tensor, even_and_odd, masked_max
 
 
 class HSPPositionalPooling(Pooling):
@@ -6,6 +6,8 @@ class HSPPositionalPooling(Pooling):
 
     Horizontal Sequence Pooling as the prose of Coronel et al. 2024 describes it.
     """
+
+    sufficient = Summary("max", step=2)
 
     def pool(self, x: Tensor, mask: Tensor) -> Tensor:
         even, odd = even_and_odd(mask)

@@ -1,6 +1,6 @@
 from keras import ops
 
-from poolbench.pooling.base import Pooling, Tensor, masked_max, masked_mean
+from poolbench.pooling.base import Pooling, Summary, Tensor, masked_max, masked_mean
 
 
 class MaxAveragePooling(Pooling):
@@ -8,6 +8,8 @@ class MaxAveragePooling(Pooling):
 
     With a window of 2 it has the parameter count of the "mixed pooling" of Coronel et al. 2024.
     """
+
+    sufficient = Summary("max_and_mean")
 
     def pool(self, x: Tensor, mask: Tensor) -> Tensor:
         return ops.concatenate([masked_max(x, mask), masked_mean(x, mask)], axis=1)

@@ -2,7 +2,7 @@ from typing import Any
 
 from keras import ops, random
 
-from poolbench.pooling.base import Pooling, Tensor, masked_max, masked_mean
+from poolbench.pooling.base import Pooling, Summary, Tensor, masked_max, masked_mean
 
 
 class MixedPooling(Pooling):
@@ -10,6 +10,8 @@ class MixedPooling(Pooling):
 
     Yu et al. 2014, "Mixed pooling for convolutional neural networks", RSKT.
     """
+
+    sufficient = Summary("max_and_mean")
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)

@@ -3,7 +3,7 @@ from typing import Any
 from keras import ops
 from pydantic import PositiveInt
 
-from poolbench.pooling.base import Pooling, Tensor, masked_mean
+from poolbench.pooling.base import Pooling, Summary, Tensor, masked_mean
 
 
 class TopKPooling(Pooling):
@@ -17,7 +17,13 @@ class TopKPooling(Pooling):
         super().__init__(**kwargs)
         self.k = k
 
+    @property
+    def sufficient(self) -> Summary:  # type: ignore[override]
+        return Summary("max", largest=self.k)
+
     def pool(self, x: Tensor, mask: Tensor) -> Tensor:
+        if isinstance(x.shape[1], int) and x.shape[1] <= self.k:
+            return masked_mean(x, mask)
         nothing = float("-inf")
         along = ops.transpose(ops.where(mask, x, nothing), (0, 2, 1))
         enough = ops.pad(along, [[0, 0], [0, 0], [0, self.k - 1]], constant_values=nothing)

@@ -11,7 +11,7 @@ import yaml
 
 from poolbench import __version__
 from poolbench.config.briefs import Drawing
-from poolbench.config.figures import MOST_LOGOS
+from poolbench.config.figures import MOST_DATASETS
 from poolbench.figures.printable import printable, relabelled
 from poolbench.files import read_json, read_table
 from poolbench.layout import DATASETS, REPORT, VERDICT
@@ -128,7 +128,7 @@ def _per_dataset(
     folder: Path, experiment: dict[str, Any], drawing: Drawing, kind: str
 ) -> Iterator[Picture]:
     wanted = experiment["motifs"] if kind == "logos" else experiment["model"] == "als_net"
-    for name in experiment["datasets"][:MOST_LOGOS] if wanted else ():
+    for name in experiment["datasets"][:MOST_DATASETS] if wanted else ():
         parent = folder / "motifs" if kind == "logos" else DATASETS
         yield from _picture(parent / name / kind, kind, drawing)
 

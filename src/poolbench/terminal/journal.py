@@ -1,5 +1,6 @@
 """How jobs talk to the terminal: through a file, which also reaches it from a cluster node."""
 
+import gc
 import json
 import os
 import sys
@@ -51,6 +52,7 @@ def job(log: str, subject: str) -> Iterator[None]:
     with Path(log).open("w") as file:
         os.dup2(file.fileno(), sys.stdout.fileno())
         os.dup2(file.fileno(), sys.stderr.fileno())
+    gc.set_threshold(50_000)  # jobs make millions of objects, and next to no cycles
     try:
         yield
     except Exception as error:

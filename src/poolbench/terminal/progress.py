@@ -36,9 +36,8 @@ class Progress:
         }
         self._worked: dict[str, float] = defaultdict(float)
         self._seconds: dict[str, float] = defaultdict(float)
-        self._started: set[str] = set()
-        self._job_overheads: list[float] = []
-        self._cell_overheads: list[float] = []
+        self._overheads: dict[str, list[float]] = {}  # of each job's stacks; the first starts it
+        self._trained = 0
         self._screened: dict[str, set[int]] = defaultdict(set)
         self._screening = ""
         self.total = sum(len(job.bundle.cells) for job in jobs.values())
@@ -54,9 +53,11 @@ class Progress:
         if not reused:
             self._worked[method] += work * (_size(self._jobs[job].data) or 1)
             self._seconds[method] += training
-            overheads = self._cell_overheads if job in self._started else self._job_overheads
-            overheads.append(seconds - training)
-            self._started.add(job)
+            self._trained += 1
+            overheads = self._overheads.setdefault(job, [])
+            # A stack's first cell reports the time of all, and the others then take theirs back.
+            earlier = overheads.pop() if overheads and seconds < training else 0
+            overheads.append(earlier + seconds - training)
 
     def screen(self, screened: str, promoter: int, total: int) -> None:
         self._screened[screened].add(promoter)
@@ -77,14 +78,16 @@ class Progress:
         sizes = {data: _size(data) for data in {job.data for job in self._jobs.values()}}
         usual_size = fmean([size for size in sizes.values() if size] or [1])
         paces = {label: self._seconds[label] / work for label, work in self._worked.items()}
-        usual_pace, per_job = fmean(paces.values()), median(self._job_overheads)
-        per_cell, seconds = fmean(self._cell_overheads or [0]), []
+        starts = [overheads[0] for overheads in self._overheads.values()]
+        idle = sum(map(sum, self._overheads.values()))
+        usual_pace, per_job = fmean(paces.values()), median(starts)
+        per_cell, seconds = (idle - sum(starts)) / max(self._trained - len(starts), 1), []
         for name, (data, _, _) in self._jobs.items():
             if cells := self._left[name]:
                 pace = sum(work * paces.get(method, usual_pace) for method, work in cells.values())
-                overhead = per_cell * len(cells) + per_job * (name not in self._started)
+                overhead = per_cell * len(cells) + per_job * (name not in self._overheads)
                 seconds.append(pace * (sizes[data] or usual_size) + overhead)
-        spent = sum([*self._seconds.values(), *self._job_overheads, *self._cell_overheads])
+        spent = sum(self._seconds.values()) + idle
         return max(sum(seconds) * elapsed / spent, *seconds, 1)
 
 

@@ -2,11 +2,11 @@
 
 import re
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from poolbench.config.bundles import Bundle
 from poolbench.config.cells import Cell
@@ -14,29 +14,29 @@ from poolbench.data.dataset import Dataset
 from poolbench.errors import InputError
 from poolbench.training import runtime, store
 
+if TYPE_CHECKING:
+    from poolbench.training.cell import CellTrainer
+
 Run = dict[str, Any]
 
 
 def run_bundle(
     bundle: Bundle, data: Dataset, root: Path, threads: int, device: str = "cpu"
 ) -> Iterator[tuple[Run, bool]]:
-    """Each cell's run, and whether the store had it already.
-
-    A GPU trains a cell's seeds side by side. On a CPU that would gain little, and would make a
-    cell's rounding depend on its company.
-    """
+    """Each cell's run, and whether the store had it already."""
 
     @cache
-    def trainer() -> Callable[[Sequence[Cell]], list[store.Trained]]:
+    def trainer() -> "CellTrainer":
         # Only now, as importing TensorFlow takes longer than a job with nothing to train.
         name = runtime.configure(threads, bundle.cells[0].backend, device)
         from poolbench.training.cell import CellTrainer
 
         return CellTrainer(data, name)
 
-    def train(cells: list[Cell]) -> list[Run]:
-        ready = trainer()
+    def train_a_stack(waiting: list[Cell]) -> list[Run]:
+        ready, cells = trainer(), waiting[:1]
         try:
+            cells = waiting[: ready.stack_size(waiting[0])]
             pairs = zip(cells, ready(cells), strict=True)
         except (OSError, MemoryError, InputError):
             raise  # the machine's or the config's fault: fail the job so that it runs again
@@ -48,11 +48,15 @@ def run_bundle(
             return [failure | data.description] * len(cells)
         return [store.save(shelf / cell.key, cell, data, trained) for cell, trained in pairs]
 
+    def train(cells: list[Cell]) -> Iterator[Run]:
+        while cells:
+            yield from (runs := train_a_stack(cells))
+            cells = cells[len(runs) :]
+
     shelf, labels = root / data.fingerprint(), iter(bundle.labels)
-    for _, group in groupby(bundle.cells, lambda cell: cell.key if device == "cpu" else cell.shape):
+    for _, group in groupby(bundle.cells, lambda cell: cell.shape):
         found = [(cell, store.find(shelf / cell.key)) for cell in group]
-        missing = [cell for cell, stored in found if stored is None]
-        fresh = iter(train(missing) if missing else [])
+        fresh = train([cell for cell, stored in found if stored is None])
         for cell, stored in found:
             run = store.run_of(next(labels), cell, shelf / cell.key, stored or next(fresh))
             yield run, stored is not None

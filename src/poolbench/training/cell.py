@@ -36,6 +36,9 @@ class CellTrainer:
         self._engines: dict[str, Engine] = {}
         self._shuffles = np.intersect1d(data.shuffles, data.rows(TRAIN))
 
+    def stack_size(self, cell: Cell) -> int:
+        return self._engine(cell).stack_size(cell.training.batch_size)
+
     def __call__(self, cells: Sequence[Cell]) -> list[Trained]:
         """Trains cells of one `shape` side by side, or half at a time if memory is short."""
         try:
@@ -49,6 +52,14 @@ class CellTrainer:
                 ) from error
         self._engines = {}
         return self(cells[: len(cells) // 2]) + self(cells[len(cells) // 2 :])
+
+    def _engine(self, cell: Cell) -> Engine:
+        if cell.shape not in self._engines:
+            data, on_gpu = self._data, self._device != "cpu"
+            model = build(cell, len(data.classes), data.length)
+            engine = engine_for(model, data.inputs, cell.training.optimiser, on_gpu)
+            self._engines = {cell.shape: engine}
+        return self._engines[cell.shape]
 
     def _shuffle_anew(self, engine: Engine, epoch: int) -> None:
         """A shuffle of a shuffle is a new shuffle of its peak. The epoch alone decides which."""
@@ -64,12 +75,8 @@ class CellTrainer:
         return model
 
     def _train(self, cells: Sequence[Cell]) -> list[Trained]:
-        data, shape, training = self._data, cells[0].shape, cells[0].training
+        data, engine, training = self._data, self._engine(cells[0]), cells[0].training
         sources, models = cells[0].method().sources, list(map(self._start, cells))
-        if shape not in self._engines:
-            on_gpu = self._device != "cpu"
-            self._engines = {shape: engine_for(models[0], data.inputs, training.optimiser, on_gpu)}
-        engine = self._engines[shape]
         reshuffles = training.fresh_shuffles and len(self._shuffles)
         stopping = fit(
             engine,

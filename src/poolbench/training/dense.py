@@ -1,5 +1,6 @@
 """Runs any Keras model as it is written, with the cells of a stack side by side."""
 
+import sys
 import time
 from typing import Any
 
@@ -61,6 +62,10 @@ class DenseEngine:
             self.lengths = inputs.lengths
         else:
             self.lengths = np.full(len(inputs), self._fixed_length or len(inputs[0]))
+
+    def stack_size(self, batch_size: int) -> int:
+        """On a CPU a stack would gain little, and a cell's rounding would depend on its company."""
+        return sys.maxsize if self._whole_epochs else 1
 
     def train(self, state: State, batches: Batches) -> tuple[State, np.ndarray, np.ndarray]:
         cells, start = len(state.mean), time.perf_counter()

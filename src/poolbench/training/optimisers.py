@@ -54,9 +54,10 @@ def adam_in_place(
     mean: np.ndarray,
     variance: np.ndarray,
     gradient: np.ndarray,
-    step_size: np.float32,
+    step_sizes: np.ndarray,
 ) -> None:
-    for i in range(len(weights)):
-        weights[i], mean[i], variance[i] = adam(
-            weights[i], mean[i], variance[i], gradient[i], step_size
-        )
+    """Each has a first axis of cells."""
+    for cell, step_size in enumerate(step_sizes):
+        w, m, v, g = weights[cell], mean[cell], variance[cell], gradient[cell]
+        for i in range(len(w)):
+            w[i], m[i], v[i] = adam(w[i], m[i], v[i], g[i], step_size)

@@ -10,11 +10,10 @@ Shapes, each after a first axis of networks: `patterns` is (people, positions), 
 import numba
 import numpy as np
 
-from poolbench.training.simd import load, splat, store
+from poolbench.training.simd import aligned, dot, load, splat, store
 
 PATTERNS = 256
-LANES = 32
-UNITS = 5 * LANES  # the layer's 148, filled up with zeros
+UNITS = 160  # the layer's 148, filled up with zeros to whole registers
 
 _entry = numba.njit(nogil=True, cache=True, error_model="numpy", fastmath={"reassoc", "contract"})
 _inner = numba.njit(error_model="numpy", forceinline=True)
@@ -46,7 +45,7 @@ def pattern_sums(patterns: np.ndarray, table: np.ndarray, weights: np.ndarray) -
     nets, people, positions = patterns.shape
     channels, sums = table.shape[2], np.empty((nets, people, UNITS), np.float32)
     slots, seen = np.zeros((2, PATTERNS), np.intp)
-    products = np.empty((positions * min(people, PATTERNS), UNITS), np.float32)
+    products = aligned(positions * min(people, PATTERNS) * UNITS)
     places = np.empty((people, positions), np.intp)
     for net in range(nets):
         used = 0
@@ -55,19 +54,16 @@ def pattern_sums(patterns: np.ndarray, table: np.ndarray, weights: np.ndarray) -
             for person in range(people):
                 places[person, position] = (used + slots[patterns[net, person, position]]) * UNITS
             for slot in range(count):
-                for first in range(0, UNITS, LANES):
-                    total = splat(0.0, LANES)
-                    for c in range(channels):
-                        feature = splat(table[net, seen[slot], c], LANES)
-                        total = total + feature * load(own, c * UNITS + first, LANES)
-                    store(products, (used + slot) * UNITS + first, total)
+                total, features = splat(0.0, UNITS), table[net, seen[slot]]
+                for c in range(channels):
+                    total = total + splat(features[c], UNITS) * load(own, c * UNITS, UNITS)
+                store(products, (used + slot) * UNITS, total)
             used += count
-        for first in range(0, UNITS, LANES):
-            for person in range(people):
-                total = splat(0.0, LANES)
-                for position in range(positions):
-                    total = total + load(products, places[person, position] + first, LANES)
-                store(sums, (net * people + person) * UNITS + first, total)
+        for person in range(people):
+            total = splat(0.0, UNITS)
+            for position in range(positions):
+                total = total + load(products, places[person, position], UNITS)
+            store(sums, (net * people + person) * UNITS, total)
     return sums
 
 
@@ -79,26 +75,20 @@ def descend(
     nets, people, positions = patterns.shape
     channels, d_table = table.shape[2], np.zeros_like(table)
     slots, seen = np.zeros((2, PATTERNS), np.intp)
-    totals = np.empty((PATTERNS, UNITS), np.float32)
+    totals = aligned(PATTERNS * UNITS)
     for net in range(nets):
         for position in range(positions):
             count, own = _distinct(patterns[net, :, position], slots, seen), weights[net, position]
-            totals[:count] = 0
+            totals[: count * UNITS] = 0
             for person in range(people):
                 at = slots[patterns[net, person, position]] * UNITS
-                for first in range(0, UNITS, LANES):
-                    more = load(upstream, (net * people + person) * UNITS + first, LANES)
-                    store(totals, at + first, load(totals, at + first, LANES) + more)
+                more = load(upstream, (net * people + person) * UNITS, UNITS)
+                store(totals, at, load(totals, at, UNITS) + more)
             for c in range(channels):
+                before = row = load(own, c * UNITS, UNITS)
                 for slot in range(count):
-                    slope = np.float32(0)
-                    for unit in range(UNITS):
-                        slope += totals[slot, unit] * own[c, unit]
-                    d_table[net, seen[slot], c] += slope
-                for first in range(0, UNITS, LANES):
-                    row = load(own, c * UNITS + first, LANES)
-                    for slot in range(count):
-                        step = splat(-np.float32(rate) * table[net, seen[slot], c], LANES)
-                        row = row + step * load(totals, slot * UNITS + first, LANES)
-                    store(own, c * UNITS + first, row)
+                    total, pattern = load(totals, slot * UNITS, UNITS), np.uintp(seen[slot])
+                    d_table[net, pattern, c] += dot(total, before)
+                    row = row + splat(-np.float32(rate) * table[net, pattern, c], UNITS) * total
+                store(own, c * UNITS, row)
     return d_table

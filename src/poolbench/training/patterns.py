@@ -17,6 +17,7 @@ from poolbench.genotypes.calls import MISSING
 from poolbench.pooling.base import Tensor
 from poolbench.training import backend
 from poolbench.training.pattern_sums import PATTERNS, UNITS, descend, pattern_sums, tally
+from poolbench.training.simd import aligned_stack
 from poolbench.training.step import Batches, Function, Parameters, Pure, flatten, stack, unflatten
 
 _CALLS = np.arange(4, dtype=np.float32) + MISSING
@@ -45,9 +46,8 @@ class PatternEngine:
         patterns = sliding_window_view(calls, 4, axis=2) @ np.array([64, 16, 4, 1], np.uint8)
         kernel = self._wide.kernel.numpy().reshape(patterns.shape[2], -1, self._wide.units)
         kernel = np.pad(kernel, [(0, 0), (0, 0), (0, UNITS - self._wide.units)])
-        front, weights, head = stack(
-            [(_start(self._front), kernel, _start(self._head))] * len(calls)
-        )
+        front, head = stack([(_start(self._front), _start(self._head))] * len(calls))
+        weights = aligned_stack([kernel] * len(calls))
 
         for batches in epochs:
             for rows, labels, shares, rate in zip(*batches, strict=True):

@@ -5,6 +5,9 @@ import gc
 import logging
 import os
 import platform
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 
 from poolbench.errors import InputError
@@ -31,7 +34,8 @@ def configure(threads: int, backend: str = "tensorflow", device: str = "cpu") ->
     )
     keep_freed_memory()
     gc.disable()  # an import makes many objects and no garbage
-    from poolbench.training.backend import gpu_name
+    with _hidden({"jax", "matplotlib", "scipy.signal", "sklearn"} - {backend}):
+        from poolbench.training.backend import gpu_name
 
     logging.getLogger("tensorflow").setLevel(logging.ERROR)  # each new model is a new trace
     gc.freeze()
@@ -43,6 +47,18 @@ def configure(threads: int, backend: str = "tensorflow", device: str = "cpu") ->
         f"`device` is gpu, but {backend} sees no GPU on {platform.node()}. Install "
         f"poolbench[{extra}] and ask your scheduler for a card, or add `--config device=cpu`."
     )
+
+
+@contextmanager
+def _hidden(modules: set[str]) -> Iterator[None]:
+    """Keras and TensorFlow import these if they can: a third of their start, for nothing we use."""
+    absent = modules - sys.modules.keys()
+    sys.modules.update(dict.fromkeys(absent))  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        for name in absent:
+            del sys.modules[name]
 
 
 def keep_freed_memory() -> None:

@@ -4,54 +4,84 @@ Three kernel columns fold into one table with a row per 3-mer, so a filter of 24
 additions a position instead of 96 multiply-adds. Filters go LANES at a time, which keeps their
 table in the first-level cache; each lane is independent of its neighbours.
 
-Shapes: `bases` comes from `gather`, `lengths` is (records,), `kernel` (width, 4, filters), `bias`
-(filters,), and a reduced map (records, windows, filters). Windows hold `size` positions. One
-that starts past its record's end gives 0 and takes no gradient.
+Shapes: `bases` comes from `gather`, and `lengths` is (records,). `weights` has a column per
+filter: Conv1D's kernel as 4 rows a position, and last the bias. A reduced map is (records, slots,
+filters). A slot with no position to take gives 0, and takes no gradient.
 
 For SMOTE's blends, `bases` has a last axis of four shares instead, and a score is a plain sum of
 products. Numba compiles just the branch that suits the number of axes.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 
 from poolbench.data.sequences import BLANK, ONE_HOT
-from poolbench.training.simd import if_greater, load, splat, store
+from poolbench.training.simd import aligned, if_greater, load, prefetch, splat, store
 
 LANES = 16
+UNROLLED = 8  # groups; a loop with a constant bound compiles to straight code
 ROWS = 125  # 3-mers over A, C, G, T and blank
-SPAN = 96  # gradient values held in registers, as vectors of 64 and 32
+SPAN = 96  # gradient values held in registers
+AHEAD = 16  # slots; a lane group strides through a map too widely for the CPU to foresee
 
 _entry = numba.njit(nogil=True, cache=True, error_model="numpy")
 _inner = numba.njit(error_model="numpy", forceinline=True)
 
 
+class Windows(NamedTuple):
+    """`number` runs of `size` positions. Each fills `step` slots, or else `ranks` of them."""
+
+    size: int
+    number: int
+    step: int = 1  # a slot takes every so-manieth position
+    ranks: int = 1  # for the best score, the second best and so on
+
+
 @_inner
-def _aligned(size: int) -> np.ndarray:
-    """Uninitialised floats that start a cache line; TensorFlow also takes these without a copy."""
-    spare = np.empty(size + 16, np.float32)
-    skip = (-np.intp(spare.ctypes.data) % 64) // 4
-    return spare[skip : skip + size]
+def _slots(windows: Windows) -> int:
+    return windows.number * windows.step * windows.ranks
+
+
+@_inner
+def _slots_in_use(windows: Windows, length: int) -> int:
+    each = windows.step * windows.ranks
+    return length // windows.size * each + min(length % windows.size, each)
 
 
 @_inner
 def _resized(array: np.ndarray, filters: int) -> np.ndarray:
-    """A 3-D array cut, or filled with zeros, to `filters` on its last axis."""
-    if array.shape[2] == filters:
+    """A matrix cut, or filled with zeros, to `filters` columns."""
+    if array.shape[1] == filters:
         return array
-    resized = np.zeros((array.shape[0], array.shape[1], filters), np.float32)
-    for i in range(array.shape[0]):
-        for j in range(array.shape[1]):
-            for k in range(min(filters, array.shape[2])):
-                resized[i, j, k] = array[i, j, k]
+    resized = np.zeros((len(array), filters), np.float32)
+    for i in range(len(array)):
+        for k in range(min(filters, array.shape[1])):
+            resized[i, k] = array[i, k]
     return resized
 
 
 @_inner
 def _whole_lanes(array: np.ndarray) -> np.ndarray:
-    return _resized(array, (array.shape[2] + LANES - 1) // LANES * LANES)
+    return _resized(array, -(-array.shape[1] // LANES) * LANES)
+
+
+@_inner
+def _as_map(values: np.ndarray, records: int, slots: int, weights: np.ndarray) -> np.ndarray:
+    cut = _resized(values.reshape(records * slots, -1), weights.shape[1])
+    return cut.reshape(records, slots, -1)
+
+
+@_inner
+def _groups(weights: np.ndarray) -> int:
+    """Of three columns of the kernel."""
+    return (len(weights) // 4 + 2) // 3
+
+
+@_inner
+def _new_table(weights: np.ndarray) -> np.ndarray:
+    return aligned(_groups(weights) * ROWS * LANES)
 
 
 @_inner
@@ -67,29 +97,28 @@ def _row_starts(bases: np.ndarray) -> np.ndarray:
 
 
 @_inner
-def _column(kernel: np.ndarray, column: int, base: int, first: int) -> Any:
-    if base == BLANK or column >= kernel.shape[0]:
+def _column(weights: np.ndarray, column: int, base: int, first: int) -> Any:
+    if base == BLANK or column >= len(weights) // 4:
         return splat(0.0, LANES)
-    return load(kernel, (column * 4 + base) * kernel.shape[2] + first, LANES)
+    return load(weights, (column * 4 + base) * weights.shape[1] + first, LANES)
 
 
 @_inner
-def _fold(
-    kernel: np.ndarray, bias: np.ndarray, first: int, table: np.ndarray, starts: np.ndarray
-) -> None:
+def _fold(weights: np.ndarray, first: int, table: np.ndarray, starts: np.ndarray) -> None:
+    bias = load(weights, (len(weights) - 1) * weights.shape[1] + first, LANES)
     if starts.ndim == 3:
-        store(table, 0, load(bias, first, LANES))
+        store(table, 0, bias)
         for i in range(12 * table.size // (ROWS * LANES)):
-            store(table, (i + 1) * LANES, _column(kernel, i // 4, i % 4, first))
+            store(table, (i + 1) * LANES, _column(weights, i // 4, i % 4, first))
         return
     for group in range(table.size // (ROWS * LANES)):
-        start = load(bias, first, LANES) if group == 0 else splat(0.0, LANES)
+        start = bias if group == 0 else splat(0.0, LANES)
         for a in range(5):
-            one = start + _column(kernel, 3 * group, a, first)
+            one = start + _column(weights, 3 * group, a, first)
             for b in range(5):
-                two = one + _column(kernel, 3 * group + 1, b, first)
+                two = one + _column(weights, 3 * group + 1, b, first)
                 for c in range(5):
-                    three = two + _column(kernel, 3 * group + 2, c, first)
+                    three = two + _column(weights, 3 * group + 2, c, first)
                     store(table, (group * ROWS + a * 25 + b * 5 + c) * LANES, three)
 
 
@@ -113,6 +142,11 @@ def _shares(blend: np.ndarray, position: int) -> tuple[Any, Any, Any, Any]:
 
 
 @_inner
+def _row(table: np.ndarray, starts: np.ndarray, position: int, group: int) -> Any:
+    return load(table, group * ROWS * LANES + starts[np.uintp(position + 3 * group)], LANES)
+
+
+@_inner
 def _score(table: np.ndarray, starts: np.ndarray, position: int, groups: int) -> Any:
     if starts.ndim == 2:
         total = load(table, 0, LANES)
@@ -123,10 +157,13 @@ def _score(table: np.ndarray, starts: np.ndarray, position: int, groups: int) ->
             second = g * load(table, at + 2 * LANES, LANES) + t * load(table, at + 3 * LANES, LANES)
             total = total + (first + second)
         return total
-    total = load(table, starts[np.uintp(position)], LANES)
-    for group in range(1, groups):
-        row = starts[np.uintp(position + 3 * group)]
-        total = total + load(table, group * ROWS * LANES + row, LANES)
+    total = _row(table, starts, position, 0)
+    for group in range(1, UNROLLED):
+        if group == groups:
+            return total
+        total = total + _row(table, starts, position, group)
+    for group in range(UNROLLED, groups):
+        total = total + _row(table, starts, position, group)
     return total
 
 
@@ -172,21 +209,21 @@ def gather(
     bases: np.ndarray,
     starts: np.ndarray,
     lengths: np.ndarray,
-    length: int,
-    width: int,
+    before: int,
+    room: int,
     strands: int,
 ) -> np.ndarray:
-    """Records as rows of `length`, between the blanks that Conv1D's "same" padding adds.
+    """Records as rows of `room`, after `before` blanks. A scan reads width + 1 past a record.
 
     With two strands, each is followed by its reverse complement.
     """
-    rows = np.full((strands * len(starts), length + width + 1), BLANK, np.uint8)
+    rows = np.full((strands * len(starts), room), BLANK, np.uint8)
     for r in range(len(starts)):
-        source, target = bases[starts[r] :], rows[strands * r, (width - 1) // 2 :]
+        source, target = bases[starts[r] :], rows[strands * r, before:]
         for p in range(lengths[r]):
             target[p] = source[p]
         if strands == 2:
-            target = rows[2 * r + 1, (width - 1) // 2 :]
+            target = rows[2 * r + 1, before:]
             for p in range(lengths[r]):
                 target[lengths[r] - 1 - p] = BLANK if source[p] == BLANK else 3 - source[p]
     return rows
@@ -194,152 +231,177 @@ def gather(
 
 @_entry
 def window_max(
-    bases: np.ndarray,
-    lengths: np.ndarray,
-    kernel: np.ndarray,
-    bias: np.ndarray,
-    size: int,
-    windows: int,
+    bases: np.ndarray, lengths: np.ndarray, weights: np.ndarray, windows: Windows
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each window's best score, and its position, laid out for `window_max_gradient`."""
-    wanted, groups = len(bias), (len(kernel) + 2) // 3
-    weights, offsets = _whole_lanes(kernel), _whole_lanes(bias.reshape(1, 1, -1))
-    records, filters = len(bases), offsets.size
-    starts, table = _row_starts(bases), _aligned(groups * ROWS * LANES)
-    best, where = _aligned(records * windows * filters), _aligned(records * windows * filters)
+    """Each slot's best score, and its position, laid out for `window_max_gradient`."""
+    wide, starts, table = _whole_lanes(weights), _row_starts(bases), _new_table(weights)
+    records, slots, filters = len(bases), _slots(windows), wide.shape[1]
+    best, where = aligned(records * slots * filters), aligned(records * slots * filters)
+    groups, step = _groups(weights), splat(windows.step, LANES)
     for first in range(0, filters, LANES):
-        _fold(weights, offsets, first, table, starts)
+        _fold(wide, first, table, starts)
         for r in range(records):
-            row = starts[r]
-            for w in range(windows):
-                begin, end = w * size, min((w + 1) * size, lengths[r])
-                top = splat(-np.inf if begin < end else 0.0, LANES)
-                at = here = splat(begin, LANES)  # float32 counts exactly to 16 million
-                for p in range(begin, end):
-                    score = _score(table, row, p, groups)
-                    at = if_greater(score, top, here, at)
-                    top = if_greater(top, score, top, score)
-                    here = here + splat(1.0, LANES)
-                store(best, (r * windows + w) * filters + first, top)
-                store(where, (r * filters + first) * windows + w * LANES, at)
-    return _resized(best.reshape(records, windows, filters), wanted), where
+            row, slot, top, at = starts[r], 0, step, step
+            for w in range(windows.number):
+                end = min((w + 1) * windows.size, lengths[r])
+                for part in range(windows.step * windows.ranks):
+                    p = w * windows.size + (part if windows.ranks == 1 else 0)
+                    better, its_place = top, at
+                    top = splat(-np.inf if w * windows.size + part < end else 0.0, LANES)
+                    at = here = splat(p, LANES)  # float32 counts exactly to 16 million
+                    while p < end:
+                        score = _score(table, row, p, groups)
+                        if part >= windows.step:
+                            score = _ranked_after(better, its_place, score, here)
+                        at = if_greater(score, top, here, at)
+                        top = if_greater(top, score, top, score)
+                        p, here = p + windows.step, here + step
+                    store(best, (r * slots + slot) * filters + first, top)
+                    store(where, (r * filters + first) * slots + slot * LANES, at)
+                    slot += 1
+    return _as_map(best, records, slots, weights), where
+
+
+@_inner
+def _ranked_after(better: Any, its_place: Any, score: Any, place: Any) -> Any:
+    """`score`, or minus infinity unless it ranks after `better`. Of equals, the first leads."""
+    out = splat(-np.inf, LANES)
+    not_above, below = if_greater(score, better, out, score), if_greater(better, score, score, out)
+    return if_greater(place, its_place, not_above, below)
+
+
+@numba.njit(error_model="numpy", inline="always")  # so that `span` is a constant
+def _add_stretches(
+    sums: np.ndarray, target: int, one_hot: np.ndarray, skip: int, pairs: tuple, span: int
+) -> None:
+    """`pairs` says where one filter's winning positions and their gradients lie."""
+    where, first_winner, pulls, first_pull, count = pairs
+    total = load(sums, target, span)
+    for i in range(0, count * LANES, LANES):
+        source = 4 * np.intp(where[np.uintp(first_winner + i)]) + skip
+        total = total + splat(pulls[np.uintp(first_pull + i)], span) * load(one_hot, source, span)
+    store(sums, target, total)
 
 
 @_entry
 def window_max_gradient(
     bases: np.ndarray,
     lengths: np.ndarray,
+    weights: np.ndarray,
+    windows: Windows,
     where: np.ndarray,
     upstream: np.ndarray,
-    width: int,
-    size: int,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The gradients of kernel and bias. Only the stretch that won each window contributes."""
-    wanted, pulls = upstream.shape[2], _whole_lanes(upstream)
-    records, windows, filters = pulls.shape
-    stride = (4 * width + SPAN - 1) // SPAN * SPAN
-    sums, bias = _aligned(wanted * stride), np.zeros(filters, np.float32)
-    one_hot, block = _aligned(4 * bases.shape[1] + stride), _aligned(windows * LANES)
+) -> np.ndarray:
+    """The gradient of `weights`. Only the stretch that won each slot contributes."""
+    (records, slots, wanted), rows = upstream.shape, len(weights) - 1
+    pulls = _whole_lanes(upstream.reshape(-1, wanted))
+    filters, stride = pulls.shape[1], LANES if rows <= LANES else -(-rows // SPAN) * SPAN
+    sums, bias = aligned(wanted * stride), np.zeros(filters, np.float32)
+    one_hot, block = aligned(4 * bases.shape[1] + stride), aligned(slots * LANES)
     sums[:], one_hot[:] = 0, 0
     for r in range(records):
         _one_hot(bases[r], one_hot)
-        used = (lengths[r] + size - 1) // size
+        used = _slots_in_use(windows, lengths[r])
         for first in range(0, filters, LANES):
-            for w in range(used):
-                pull = load(pulls, (r * windows + w) * filters + first, LANES)
-                store(block, w * LANES, pull)
+            for slot in range(used):
+                pull = load(pulls, (r * slots + slot) * filters + first, LANES)
+                store(block, slot * LANES, pull)
                 store(bias, first, load(bias, first, LANES) + pull)
-            winners = (r * filters + first) * windows
+            winners = (r * filters + first) * slots
             for lane in range(min(LANES, wanted - first)):
-                for chunk in range(0, stride, SPAN):
-                    target = (first + lane) * stride + chunk
-                    low, high = load(sums, target, 64), load(sums, target + 64, 32)
-                    for i in range(lane, used * LANES, LANES):
-                        source = 4 * np.intp(where[np.uintp(winners + i)]) + chunk
-                        weight = block[np.uintp(i)]
-                        low = low + splat(weight, 64) * load(one_hot, source, 64)
-                        high = high + splat(weight, 32) * load(one_hot, source + 64, 32)
-                    store(sums, target, low)
-                    store(sums, target + 64, high)
-    kernel = np.empty((4 * width, wanted), np.float32)
-    for i in range(4 * width):
+                target = (first + lane) * stride
+                pairs = where, winners + lane, block, lane, used
+                if stride == LANES:
+                    _add_stretches(sums, target, one_hot, 0, pairs, LANES)
+                else:
+                    for chunk in range(0, stride, SPAN):
+                        _add_stretches(sums, target + chunk, one_hot, chunk, pairs, SPAN)
+    gradient = np.empty_like(weights)
+    for i in range(rows + 1):
         for k in range(wanted):
-            kernel[i, k] = sums[np.uintp(k * stride + i)]
-    return kernel.reshape(width, 4, wanted), bias[:wanted]
+            gradient[i, k] = sums[np.uintp(k * stride + i)] if i < rows else bias[k]
+    return gradient
 
 
 @_entry
 def window_mean(
     bases: np.ndarray,
     lengths: np.ndarray,
-    kernel: np.ndarray,
-    bias: np.ndarray,
-    size: int,
-    windows: int,
+    weights: np.ndarray,
+    windows: Windows,
     slope: float,
     cap: float,
 ) -> np.ndarray:
-    """Each window's mean of the scores, which are scaled by `slope` below 0 and cut at `cap`."""
-    wanted, groups = len(bias), (len(kernel) + 2) // 3
-    weights, offsets = _whole_lanes(kernel), _whole_lanes(bias.reshape(1, 1, -1))
-    records, filters = len(bases), offsets.size
-    starts, table = _row_starts(bases), _aligned(groups * ROWS * LANES)
-    means = _aligned(records * windows * filters)
+    """Each slot's mean of the scores, which are scaled by `slope` below 0 and cut at `cap`."""
+    wide, starts, table = _whole_lanes(weights), _row_starts(bases), _new_table(weights)
+    records, slots, filters = len(bases), _slots(windows), wide.shape[1]
+    means, groups = aligned(records * slots * filters), _groups(weights)
     zero, leak, top = splat(0.0, LANES), splat(slope, LANES), splat(cap, LANES)
     for first in range(0, filters, LANES):
-        _fold(weights, offsets, first, table, starts)
+        _fold(wide, first, table, starts)
         for r in range(records):
-            row = starts[r]
-            for w in range(windows):
-                begin, end = w * size, min((w + 1) * size, lengths[r])
-                total = zero
-                for p in range(begin, end):
-                    score = _score(table, row, p, groups)
-                    capped = if_greater(score, top, top, score)
-                    total = total + if_greater(zero, score, score * leak, capped)
-                mean = total * splat(1 / max(end - begin, 1), LANES)
-                store(means, (r * windows + w) * filters + first, mean)
-    return _resized(means.reshape(records, windows, filters), wanted)
+            row, target = starts[r], r * slots * filters + first
+            for w in range(windows.number):
+                end = min((w + 1) * windows.size, lengths[r])
+                for part in range(windows.step):
+                    p, total, count = w * windows.size + part, zero, np.float32(0)
+                    while p < end:
+                        score = _score(table, row, p, groups)
+                        capped = if_greater(score, top, top, score)
+                        total = total + if_greater(zero, score, score * leak, capped)
+                        p, count = p + windows.step, count + np.float32(1)
+                    store(means, target, total * splat(1 / count, LANES) if count > 1 else total)
+                    prefetch(means, target + AHEAD * filters)
+                    target += filters
+    return _as_map(means, records, slots, weights)
 
 
 @_entry
 def window_mean_gradient(
     bases: np.ndarray,
     lengths: np.ndarray,
-    kernel: np.ndarray,
-    bias: np.ndarray,
-    upstream: np.ndarray,
-    size: int,
+    weights: np.ndarray,
+    windows: Windows,
     slope: float,
     cap: float,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The gradients of kernel and bias, summed per table row and then unfolded."""
-    wanted, width, groups = len(bias), len(kernel), (len(kernel) + 2) // 3
-    weights, offsets = _whole_lanes(kernel), _whole_lanes(bias.reshape(1, 1, -1))
-    pulls = _whole_lanes(upstream)
-    records, windows, filters = pulls.shape
-    starts, table = _row_starts(bases), _aligned(groups * ROWS * LANES)
-    sums, along = _aligned(table.size), _aligned(bases.shape[1] * LANES)
+    upstream: np.ndarray,
+) -> np.ndarray:
+    """The gradient of `weights`, summed per table row and then unfolded."""
+    wide, starts, table = _whole_lanes(weights), _row_starts(bases), _new_table(weights)
+    (records, slots, wanted), groups = upstream.shape, _groups(weights)
+    pulls, filters = _whole_lanes(upstream.reshape(-1, wanted)), wide.shape[1]
+    sums, along = _new_table(weights), aligned(bases.shape[1] * LANES)
     unfolded = np.zeros((3 * groups, 5, filters), np.float32)
     zero, leak, top = splat(0.0, LANES), splat(slope, LANES), splat(cap, LANES)
     linear = slope == 1 and cap == np.inf
     for first in range(0, filters, LANES):
-        _fold(weights, offsets, first, table, starts)
+        _fold(wide, first, table, starts)
         sums[:] = 0
         for r in range(records):
-            row = starts[r]
-            for w in range((lengths[r] + size - 1) // size):
-                begin, end = w * size, min((w + 1) * size, lengths[r])
-                pull = load(pulls, (r * windows + w) * filters + first, LANES)
-                pull = pull * splat(1 / (end - begin), LANES)
-                for p in range(begin, end):
-                    passed = pull
-                    if not linear:  # scoring again is quicker than storing the map
-                        score = _score(table, row, p, groups)
-                        above = if_greater(score, zero, if_greater(score, top, zero, pull), zero)
-                        passed = if_greater(zero, score, pull * leak, above)
-                    store(along, p * LANES, passed)
+            row, source = starts[r], r * slots * filters + first
+            for w in range(windows.number):
+                end = min((w + 1) * windows.size, lengths[r])
+                for part in range(windows.step):
+                    p, pull = w * windows.size + part, load(pulls, source, LANES)
+                    if end - p > windows.step:
+                        pull = pull * splat(1 / np.ceil((end - p) / windows.step), LANES)
+                    while p < end:
+                        passed = pull
+                        if not linear:  # scoring again is quicker than storing the map
+                            score = _score(table, row, p, groups)
+                            uncut = if_greater(score, top, zero, pull)
+                            above = if_greater(score, zero, uncut, zero)
+                            passed = if_greater(zero, score, pull * leak, above)
+                        store(along, p * LANES, passed)
+                        p += windows.step
+                    prefetch(pulls, source + AHEAD * filters)
+                    source += filters
             _pull_rows(row, along, lengths[r], sums, first, unfolded)
         _unfold(sums, first, unfolded)
-    # Every position has one of the five letters under the kernel's first column.
-    return unfolded[:width, :4, :wanted].copy(), unfolded[0].sum(axis=0)[:wanted]
+    gradient = np.zeros_like(weights)
+    for k in range(wanted):
+        for i in range(len(weights) - 1):
+            gradient[i, k] = unfolded[i // 4, i % 4, k]
+        for letter in range(5):  # every position has one of them under the first column
+            gradient[-1, k] += unfolded[0, letter, k]
+    return gradient

@@ -4,21 +4,52 @@ Numba's own vectoriser will not keep a running sum or maximum in registers acros
 look-ups. These are plain LLVM vectors, so they compile to whatever the CPU has.
 Arrays are C-contiguous float32, indexed as if flat, and bounds are not checked.
 
-Numba's cache does not watch this file: after an edit, touch `scan.py`.
+Numba's cache does not watch this file: after an edit, delete `__pycache__`.
 """
 
+import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial, reduce
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.core import cgutils
+from numba.extending import (
+    intrinsic,
+    lower_builtin,
+    models,
+    register_jitable,
+    register_model,
+    type_callable,
+)
+
+_WORD = ir.IntType(32)
+
+
+@register_jitable
+def aligned(size: int) -> np.ndarray:
+    """Uninitialised floats that start a cache line; TensorFlow also takes these without a copy."""
+    spare = np.empty(size + 16, np.float32)
+    skip = (-np.intp(spare.ctypes.data) % 64) // 4
+    return spare[skip : skip + size]
+
+
+def aligned_stack(arrays: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
+    room = aligned(len(arrays) * arrays[0].size).reshape(len(arrays), *arrays[0].shape)
+    for place, array in enumerate(arrays):
+        room[place] = array
+    return room
 
 
 class Vector(types.Type):
+    """In parts of up to 16 lanes, as LLVM is slow with a width that is no power of two."""
+
     def __init__(self, lanes: int) -> None:
-        self.llvm = ir.VectorType(ir.FloatType(), lanes)
+        self.part = ir.VectorType(ir.FloatType(), math.gcd(lanes, 16))
+        self.llvm = ir.ArrayType(self.part, lanes // self.part.count)
         super().__init__(name=f"Vector({lanes})")
 
 
@@ -28,9 +59,19 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, vector, vector.llvm)
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any, vector: Vector) -> Any:
+def _addresses(context: Any, builder: Any, signature: Any, args: Any, vector: Vector) -> list[Any]:
     data = context.make_array(signature.args[0])(context, builder, args[0]).data
-    return builder.bitcast(builder.gep(data, [args[1]]), vector.llvm.as_pointer())
+    first = builder.bitcast(builder.gep(data, [args[1]]), vector.part.as_pointer())
+    return [builder.gep(first, [_WORD(part)]) for part in range(vector.llvm.count)]
+
+
+def _by_part(builder: Any, function: Callable[..., Any], vectors: Iterable[Any]) -> list[Any]:
+    return list(map(function, *(cgutils.unpack_tuple(builder, vector) for vector in vectors)))
+
+
+def _lanes(builder: Any, part: Any, places: Iterable[int]) -> Any:
+    listed = list(places)
+    return builder.shuffle_vector(part, part, ir.VectorType(_WORD, len(listed))(listed))
 
 
 @intrinsic(prefer_literal=True)
@@ -38,7 +79,8 @@ def load(_: Any, array: Any, index: Any, lanes: Any) -> Any:
     vector = Vector(lanes.literal_value)
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, signature, args, vector), align=4)
+        addresses = _addresses(context, builder, signature, args, vector)
+        return cgutils.pack_array(builder, [builder.load(at, align=4) for at in addresses])
 
     return vector(array, types.intp, lanes), build
 
@@ -46,9 +88,23 @@ def load(_: Any, array: Any, index: Any, lanes: Any) -> Any:
 @intrinsic
 def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _address(context, builder, signature, args, vector), align=4)
+        for part, at in enumerate(_addresses(context, builder, signature, args, vector)):
+            builder.store(builder.extract_value(args[2], part), at, align=4)
 
     return types.none(array, types.intp, vector), build
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """A hint, which is harmless past the array's end."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        (at,) = _addresses(context, builder, signature, args, Vector(1))
+        kind = ir.FunctionType(ir.VoidType(), [at.type, _WORD, _WORD, _WORD])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [at, _WORD(0), _WORD(3), _WORD(1)])  # to read, keep near, as data
+
+    return types.none(array, types.intp), build
 
 
 @intrinsic(prefer_literal=True)
@@ -57,10 +113,9 @@ def splat(_: Any, value: Any, lanes: Any) -> Any:
     vector = Vector(lanes.literal_value)
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        blank = vector.llvm(ir.Undefined)
-        first = builder.insert_element(blank, args[0], ir.IntType(32)(0))
-        lane_zero = ir.VectorType(ir.IntType(32), lanes.literal_value)(None)
-        return builder.shuffle_vector(first, blank, lane_zero)
+        first = builder.insert_element(vector.part(ir.Undefined), args[0], _WORD(0))
+        part = _lanes(builder, first, [0] * vector.part.count)
+        return cgutils.pack_array(builder, [part] * vector.llvm.count)
 
     return vector(types.float32, lanes), build
 
@@ -70,9 +125,24 @@ def if_greater(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
     """Lane by lane, `then if left > right else otherwise`."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.select(builder.fcmp_ordered(">", args[0], args[1]), args[2], args[3])
+        def choose(left: Any, right: Any, *choices: Any) -> Any:
+            return builder.select(builder.fcmp_ordered(">", left, right), *choices)
+
+        return cgutils.pack_array(builder, _by_part(builder, choose, args))
 
     return then(left, right, then, otherwise), build
+
+
+@intrinsic
+def dot(_: Any, left: Any, right: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        add, multiply = (partial(op, flags=["contract"]) for op in (builder.fadd, builder.fmul))
+        total = reduce(add, _by_part(builder, multiply, args))
+        while half := total.type.count // 2:
+            total = add(*(_lanes(builder, total, range(at, at + half)) for at in (0, half)))
+        return builder.extract_element(total, _WORD(0))
+
+    return types.float32(left, right), build
 
 
 def _define(function: Callable[..., Any], instruction: str) -> None:
@@ -82,7 +152,8 @@ def _define(function: Callable[..., Any], instruction: str) -> None:
 
     @lower_builtin(function, Vector, Vector)
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return getattr(builder, instruction)(*args, flags=["contract"])
+        operation = partial(getattr(builder, instruction), flags=["contract"])
+        return cgutils.pack_array(builder, _by_part(builder, operation, args))
 
 
 _define(operator.add, "fadd")

@@ -57,6 +57,9 @@ class Engine(Protocol):
     def load(self, inputs: Any) -> None:
         """Go on with other inputs of the same shapes."""
 
+    def stack_size(self, batch_size: int) -> int:
+        """How many cells to train at once."""
+
     def train(self, state: State, batches: Batches) -> tuple[State, np.ndarray, np.ndarray]:
         """The state after the batches, the losses as (cells, steps), and the logits behind them."""
 

@@ -13,7 +13,8 @@ from poolbench.analysis.metrics import curve_point
 from poolbench.config.settings import Training
 from poolbench.data.sequences import Sequences, outlier_length
 from poolbench.training.dense import DenseEngine
-from poolbench.training.lookup import LookupEngine, can_look_up
+from poolbench.training.first_layer import can_look_up
+from poolbench.training.lookup import LookupEngine
 from poolbench.training.optimisers import step_sizes
 from poolbench.training.runtime import release_freed_memory
 from poolbench.training.step import (
@@ -27,7 +28,9 @@ from poolbench.training.step import (
 
 PREDICTION_POSITIONS = 2**17  # a batch that hides the cost of a call, and needs little memory
 SNAPSHOTS = 8  # of the weights in an epoch, where they are averaged
-MOST_LOGITS = 2**25  # kept for a training curve; past that, it shows the epoch's last batches
+MOST_LOGITS = (
+    2**24
+)  # kept for a cell's training curve; past that, it shows the epoch's last batches
 
 
 @dataclass
@@ -95,9 +98,10 @@ def fit(
     train_rows, long_rows = train_rows[~long], train_rows[long]
     weights = np.ones(labels.max() + 1) if class_weights is None else class_weights
 
-    if len(fits) == 1:  # compile on one batch, or the first of the cells in turn would pay for it
+    if len(fits) == 1 or isinstance(engine, LookupEngine):
+        # Compile on one batch, or the first of the stacks in turn would pay for it.
         engine.train(state, epoch_batches(train_rows[: training.batch_size], labels, training, 0))
-    outputs = predict(engine, state.parameters, validation_rows[:1]).size
+    outputs = predict(engine, state.parameters, validation_rows[:1]).shape[2]
 
     for epoch in range(training.epochs):
         start = time.perf_counter()
@@ -186,7 +190,8 @@ def predict(engine: Engine, parameters: Parameters, rows: np.ndarray) -> np.ndar
     """A stack's logits, as (cells, rows, outputs)."""
     lengths = engine.lengths
     usual = lengths <= outlier_length(lengths.mean())
-    size = min(max(PREDICTION_POSITIONS // max(lengths[usual].max(), 1), 8), 512)
+    enough = 1 << (len(lengths) // 16).bit_length()  # about a validation split
+    size = min(max(PREDICTION_POSITIONS // max(lengths[usual].max(), 1), 8), 512, max(enough, 8))
     batched, alone = np.flatnonzero(usual[rows]), np.flatnonzero(~usual[rows])
     # Filled in place: small arrays kept among the large ones would fragment the heap.
     logits = np.empty(0, np.float32)

@@ -4,8 +4,9 @@
 - `with_gradient(f)`: for `f(inputs, *rest) -> (value, extra)`, one that returns
   `(value, extra), gradients`
 - `vectorised(function, stacked)`: applies it to every entry along the first axis of `stacked`
-- `Relay(function)(conversation, requests)`: answers each of the `requests` that a generator yields
-  with `function(*request)`, compiled, and returns what the generator returns
+- `Relay(function)(conversation, requests)`: answers each of the `requests` that a generator yields,
+  and returns what it returns. A request is `shared, *stacks`; the answer stacks the results of
+  `function(shared, *entries)`, compiled. Only the first stack's last axis but one may vary.
 - `gpu_name()`, or None, and `is_out_of_memory(error)`
 """
 

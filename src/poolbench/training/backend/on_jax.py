@@ -31,6 +31,8 @@ class Relay:
         request = next(conversation)
         try:
             for _ in range(requests):
-                request = conversation.send(list(map(np.asarray, self._function(*request))))
+                shared, *stacks = request
+                answers = [self._function(shared, *own) for own in zip(*stacks, strict=True)]
+                request = conversation.send(list(map(np.stack, zip(*answers, strict=True))))
         except StopIteration as end:
             return end.value

@@ -39,10 +39,7 @@ def is_out_of_memory(error: Exception) -> bool:
 
 class Relay:
     """A plain loop, but run inside a graph: calling out to Python from there costs under half of
-    calling TensorFlow from Python, and that cost is most of a small model's step.
-
-    From one request to the next, an array's shape may change on its second axis only.
-    """
+    calling TensorFlow from Python, and that cost is most of a small model's step."""
 
     def __init__(self, function: Function) -> None:
         self._function = compiled(function)
@@ -61,14 +58,15 @@ class Relay:
         return self._request
 
     def _trace(self, first: list[Any], requests: Any) -> None:
-        dtypes = [x.dtype for x in first]
-        shapes = [
-            tf.TensorShape([None if axis == 1 else n for axis, n in enumerate(x.shape)])
-            for x in first
-        ]
+        shapes = [x.shape for x in first]
+        shapes[1] = shapes[1][:-2].concatenate([None, shapes[1][-1]])
 
-        def exchange(*request: Any) -> list[Any]:
-            following = tf.numpy_function(self._answer, self._function(*request), dtypes)
+        def exchange(shared: Any, *stacks: Any) -> list[Any]:
+            cells = zip(*map(tf.unstack, stacks), strict=True)
+            answers = zip(*(self._function(shared, *own) for own in cells), strict=True)
+            following = tf.numpy_function(
+                self._answer, list(map(tf.stack, answers)), [x.dtype for x in first]
+            )
             for x, shape in zip(following, shapes, strict=True):
                 x.set_shape(shape)
             return following
