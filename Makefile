@@ -17,8 +17,8 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 
 benchmark: .venv/installed-benchmark
-	$(BIN)/python benchmarks/training.py
-	$(BIN)/python benchmarks/screening.py
+	$(BIN)/python benchmarks/speed.py $(if $(ZENG),--zeng $(ZENG))
+	$(BIN)/python benchmarks/layers.py
 
 # pip, because it compiles bytecode: without that, every job imports TensorFlow twice as slowly.
 .venv/installed: envs/requirements.txt pyproject.toml

@@ -21,11 +21,16 @@ class Cost(NamedTuple):
         return f"{self.seconds:.1f} s, {self.megabytes:,.0f} MB"
 
 
-def timed(program, *arguments, cwd=None):
-    """`program` is one of this environment's."""
+def timed(program, *arguments, cwd=None, cores=None):
+    """`program` is one of this environment's. It can import the modules beside this one."""
+    paths = filter(None, [str(Path(__file__).parent), os.environ.get("PYTHONPATH")])
+    env, allowed = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}, os.sched_getaffinity(0)
     command, start = [Path(sys.executable).with_name(program), *arguments], time.perf_counter()
     with tempfile.TemporaryFile("w+") as log:
-        process = subprocess.Popen(list(map(str, command)), cwd=cwd, stdout=log, stderr=log)
+        process = subprocess.Popen(
+            list(map(str, command)), cwd=cwd, env=env, stdout=log, stderr=log
+        )
+        os.sched_setaffinity(process.pid, sorted(allowed)[:cores])
         _, status, usage = os.wait4(process.pid, 0)
         if status:
             log.seek(0)

@@ -9,10 +9,8 @@ import argparse
 import tempfile
 import time
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
-from networks import keras_network
 from sklearn.metrics import roc_auc_score
 
 from poolbench.config.bundles import bundles
@@ -34,25 +32,20 @@ def with_poolbench(experiment, data, folder, arguments):
 
 def with_keras(cells, data, folder, steps):
     import keras
+    from peers.in_keras import trainer
 
     train, validation, test = (
         (data.sequences.one_hot(rows), data.labels[rows, None].astype("float32"))
         for rows in map(data.rows, (TRAIN, VALIDATION, TEST))
     )
     for cell in cells:
-        keras.utils.set_random_seed(cell.seed)
-        task = SimpleNamespace(
-            cell=cell, model=cell.model, pooling=cell.pooling, length=data.length
+        fit, predict = trainer(cell, 2, data.length, xla=True, steps_per_call=steps)
+        stop = keras.callbacks.EarlyStopping(
+            patience=cell.training.patience, restore_best_weights=True
         )
-        model, training = keras_network(task), cell.training
-        optimiser = keras.optimizers.Adam(training.learning_rate)
-        model.compile(optimiser, "binary_crossentropy", steps_per_execution=steps, jit_compile=True)
-        stop = keras.callbacks.EarlyStopping(patience=training.patience, restore_best_weights=True)
-        done = model.fit(
-            *train, training.batch_size, training.epochs, 0, [stop], validation_data=validation
-        )
-        auc = roc_auc_score(test[1], model.predict(test[0], 512, verbose=0))
-        model.save(folder / "model.keras")
+        done = fit(train, validation, cell.training.epochs, [stop])
+        auc = roc_auc_score(test[1], predict(test[0]))
+        done.model.save(folder / "model.keras")
         yield len(done.epoch), auc
 
 

@@ -9,6 +9,7 @@ import pytest
 from poolbench.data import download
 from poolbench.training import runtime
 
+pytest_plugins = ["small_study"]
 runtime.configure(1, os.environ.get("POOLBENCH_TEST_BACKEND", "tensorflow"))
 
 

@@ -10,10 +10,11 @@ import pytest
 from helpers import make_bundle, small_dataset
 
 import poolbench
+from poolbench import store
 from poolbench.data.dataset import TEST, Dataset
 from poolbench.errors import InputError
 from poolbench.pooling.expectation import ExpectationPooling
-from poolbench.training import scan, store
+from poolbench.training import scan
 from poolbench.training.bundle import run_bundle
 from poolbench.training.cell import CellTrainer
 

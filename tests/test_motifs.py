@@ -21,13 +21,13 @@ from helpers import (
 from sklearn.metrics import roc_auc_score
 
 from poolbench.data.dataset import TEST, Dataset
+from poolbench.data.jaspar import by_id
+from poolbench.data.matrices import consensus, other_strand, read_motifs, write_meme
+from poolbench.data.planted import BUILT_IN
 from poolbench.errors import InputError
 from poolbench.figures.logos import plot_logos
 from poolbench.files import read_table
-from poolbench.motifs.jaspar import by_id
 from poolbench.motifs.kernels import learned_motifs, sample_rows
-from poolbench.motifs.matrices import consensus, other_strand, read_motifs, write_meme
-from poolbench.motifs.planted import BUILT_IN
 
 COUNTS = np.array([[8, 1, 1, 0], [0, 10, 0, 0], [2, 2, 5, 1], [1, 0, 0, 9], [3, 3, 2, 2]])
 ROWS = {base: " ".join(map(str, row)) for base, row in zip("ACGT", COUNTS.T, strict=True)}

@@ -6,9 +6,9 @@ from sklearn.metrics import roc_auc_score
 
 from poolbench.config.datasets import PRESETS, Simulated
 from poolbench.data.dataset import TEST, TRAIN
+from poolbench.data.planted import BUILT_IN
 from poolbench.data.prepare import prepare
 from poolbench.errors import InputError
-from poolbench.motifs.planted import BUILT_IN
 
 
 @pytest.mark.parametrize("name, bits", [("short", 10), ("long", 12)])

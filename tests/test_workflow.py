@@ -1,85 +1,19 @@
 """The workflow as users run it, through the real Snakemake."""
 
-import copy
 import json
 import os
 import re
-import shutil
-import signal
 import subprocess
 import sys
-import time
 import zipfile
 from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import REPOSITORY, Project, plain_one_hot, zeng_text
+from helpers import REPOSITORY, plain_one_hot
 from sklearn import metrics
-
-CONFIG = {
-    "datasets": {
-        "ap1 (HeLa)": {
-            "format": "zeng",
-            "train": "my data/train.data",
-            "test": "my data/test.data",
-        },
-        "007": {"format": "simulated", "motifs": "long", "length": 40, "records": 300},
-        "spare": {"format": "simulated", "motifs": "short", "length": 40, "records": 300},
-        "unused": {"format": "deepbind", "train": "not there", "test": "not there"},
-    },
-    "experiments": [
-        {
-            "name": "study",
-            "datasets": ["ap1 (HeLa)", "007"],
-            "pooling": ["expectation"],
-            "kernels": [8],
-            "kernel_length": 8,
-            "seeds": [1, 2],
-            "training": {"epochs": 4},
-            "motifs": False,
-        }
-    ],
-    "figures": {"formats": ["png"], "dpi": 60, "plots": ["violin", "box"]},
-    "bundle_size": 2,
-}
-DATASETS = CONFIG["experiments"][0]["datasets"]
-
-
-def new_project(folder):
-    (folder / "my data").mkdir()
-    (folder / "my data/train.data").write_text(zeng_text(seed=1, count=400))
-    (folder / "my data/test.data").write_text(zeng_text(seed=2, count=100))
-    return Project(folder, copy.deepcopy(CONFIG))
-
-
-@pytest.fixture(scope="session")
-def first_run(tmp_path_factory):
-    project = new_project(tmp_path_factory.mktemp("first"))
-    return project, project.run()
-
-
-@pytest.fixture
-def project(first_run, tmp_path):
-    """A finished project of the test's own."""
-    project = Project(tmp_path, copy.deepcopy(CONFIG))
-    shutil.copytree(first_run[0].folder, tmp_path, dirs_exist_ok=True)
-    return project
-
-
-@pytest.fixture
-def experiment(project):
-    return project.config["experiments"][0]
-
-
-@pytest.fixture
-def no_tensorflow(tmp_path_factory):
-    """An environment in which importing TensorFlow or Keras fails."""
-    folder = tmp_path_factory.mktemp("blocked")
-    for name in "tensorflow", "keras":
-        (folder / f"{name}.py").write_text("raise SystemExit('imported')")
-    return {"PYTHONPATH": str(folder)}
+from small_study import DATASETS, new_project
 
 
 def test_a_run_writes_what_the_docs_promise(first_run):
@@ -141,99 +75,6 @@ def test_a_saved_model_gives_the_tables_metrics_in_a_new_process(first_run, tmp_
     np.testing.assert_allclose(stored["p_1"], p, atol=1e-5)
 
 
-def test_a_second_run_does_nothing(project, experiment, no_tensorflow):
-    before = project.written()
-    assert "Nothing to be done" in project.run(env=no_tensorflow)
-    experiment["pooling"] = {"name": "Expectation", "q": 10, "m": 1}  # the same, spelt out
-    experiment["seeds"] = [2, 1]
-    assert "Nothing to be done" in project.run(env=no_tensorflow)
-    assert project.written() == before
-
-
-def test_editing_figures_redraws_and_trains_nothing(project, no_tensorflow):
-    before = project.written()
-    project.config["figures"]["dpi"] = 80
-    project.run(env=no_tensorflow)
-    changed = {path for path, when in project.written().items() if before[path] != when}
-    drawn = project.written("study/figures/*") | project.written("study/tables/*")
-    assert changed == {*drawn, "results/report.html"}
-
-    style = {"formats": "svg", "plots": "box", "metric": "mcc", "width": 3}
-    project.config["figures"] |= style | {
-        "labels": {"expectation": "Soft"},
-        "palette": {"expectation": "#123456"},
-    }
-    project.run(env=no_tensorflow)
-    assert list(project.written("study/figures/*")) == ["results/study/figures/box.svg"]
-    svg = (project.folder / "results/study/figures/box.svg").read_text()
-    assert all(text in svg for text in [">Soft<", "#123456", "Test MCC", 'width="216pt"'])
-
-
-def test_adding_a_seed_method_or_data_set_trains_only_new_cells(project, experiment):
-    experiment["seeds"].append(3)
-    experiment["pooling"].insert(0, "max")
-    experiment["datasets"].append("spare")
-    project.config["bundle_size"] = 6
-    wanted = set(product([*DATASETS, "spare"], ["max", "expectation"], [1, 2, 3]))
-    old = set(product(DATASETS, ["expectation"], [1, 2]))
-    assert project.run_and_list_trained() == wanted - old
-    assert len(project.runs()) == 18
-
-
-def test_a_new_learning_rate_retrains_just_its_experiment(project, experiment, no_tensorflow):
-    project.config["experiments"].append(experiment | {"name": "other"})
-    assert project.run_and_list_trained(env=no_tensorflow) == set()
-    original, other = project.runs(), project.written("other/**/*")
-
-    experiment["training"] = {"epochs": 4, "learning_rate": "3e-3"}
-    assert project.run_and_list_trained() == set(product(DATASETS, ["expectation"], [1, 2]))
-    assert (project.runs()["loss"] != original["loss"]).all()
-    assert project.written("other/**/*") == other
-
-    experiment["training"] = {"epochs": 4}
-    assert project.run_and_list_trained(env=no_tensorflow) == set()
-    pd.testing.assert_frame_equal(project.runs(), original)
-
-
-def test_new_data_retrains_just_its_own_cells(project, no_tensorflow):
-    path = project.folder / "my data/train.data"
-    path.write_text(path.read_text().lower(), newline="\r\n")
-    assert project.run_and_list_trained(env=no_tensorflow) == set()
-
-    path.write_text(zeng_text(seed=3, count=400))
-    os.utime(path, (0, 0))  # as when an older copy is moved into place
-    assert project.run_and_list_trained() == set(product(["ap1 (HeLa)"], ["expectation"], [1, 2]))
-
-    project.config["datasets"]["007"]["split"] = {"seed": 1}
-    assert project.run_and_list_trained() == set(product(["007"], ["expectation"], [1, 2]))
-
-
-def test_cells_that_leave_the_config_leave_the_tables(project, experiment, no_tensorflow):
-    def listed(name, *columns):
-        table = pd.read_csv(project.folder / "results/study" / name, sep="\t", dtype=str)
-        return table[list(columns)].to_numpy().tolist()
-
-    experiment["pooling"].append({"name": "expectation", "label": "again"})
-    project.run(env=no_tensorflow)
-    assert len(project.runs()) == 8
-    experiment["pooling"].pop(0)
-    project.run(env=no_tensorflow)
-    assert listed("summary.tsv", "dataset", "pooling") == [[name, "again"] for name in DATASETS]
-    experiment.update(datasets=["007"], seeds=[2])
-    project.run(env=no_tensorflow)
-    assert listed("runs.tsv", "dataset", "pooling", "seed") == [["007", "again", "2"]]
-    assert listed("summary.tsv", "dataset", "runs") == [["007", "1"]]
-
-
-def test_tables_follow_the_config_when_snakemakes_records_are_lost(
-    project, experiment, no_tensorflow
-):
-    shutil.rmtree(project.folder / ".snakemake")
-    experiment["seeds"] = [2]
-    project.run("results/study/runs.tsv", env=no_tensorflow)
-    assert list(project.runs()["seed"]) == [2, 2]
-
-
 def test_a_misspelt_config_gives_one_message_before_any_job(tmp_path):
     project = new_project(tmp_path)
     project.config["experiments"][0]["pooling"] = ["max", "expectaton"]
@@ -274,68 +115,6 @@ def test_predict_gives_the_tables_metrics(first_run):
     assert metrics.roc_auc_score(y, scores["p_1"]) == pytest.approx(run["auc"])
     assert metrics.log_loss(y, scores["p_1"]) == pytest.approx(run["loss"], abs=1e-6)
     assert metrics.f1_score(y, scores["prediction"]) == pytest.approx(run["f1"])
-
-
-def test_a_new_bundle_size_trains_nothing(project, no_tensorflow):
-    before = project.runs()
-    project.config["bundle_size"] = 1
-    assert project.run_and_list_trained(env=no_tensorflow) == set()
-    pd.testing.assert_frame_equal(project.runs(), before)
-
-
-def test_damage_is_found_reported_as_missing_and_retrained(project):
-    before = project.runs()
-    flipped, deleted = (project.folder / path for path in before["model_path"][:2])
-    result = flipped.with_name("result.json")
-    result.write_text(result.read_text().replace('"epochs": 4', '"epochs": 5'))
-    shutil.rmtree(deleted.parent)
-    assert "2 of 4 models are not trained yet" in project.command("report")
-    assert list(project.runs("partial/study")["dataset"]) == ["007", "007"]
-    assert "unfinished" in (project.folder / "results/partial/report.html").read_text()
-
-    found = project.command("verify", succeeds=False)
-    assert "result.json is damaged" in found
-    assert f"{deleted.parent.name}: it is missing" in found
-    project.run()
-    pd.testing.assert_frame_equal(untimed(project.runs()), untimed(before))
-    assert "All 4 models are whole" in project.command("verify")
-
-
-def test_plan_counts_and_prune_removes_only_when_asked(project, experiment):
-    before = project.written("models/**/model.keras")
-    assert "0 models" in project.command("prune")
-    (project.folder / "old.yaml").write_text(json.dumps(project.config))
-    experiment["seeds"] = [2, 3, 4]
-    assert re.search(r"study +6 +4 ", project.command("plan"))
-    assert "2 models" in project.command("prune")
-    assert "0 models" in project.command("prune", "--delete", "--configfile", "old.yaml")
-    assert project.written("models/**/model.keras") == before
-    # Without its audit, nothing says which models are a data set's.
-    (project.folder / "results/datasets/007/audit.json").unlink()
-    assert "Removed 2 models" in project.command("prune", "--delete")
-    assert set(project.written("models/**/model.keras")) == set(
-        project.runs().query("seed == 2")["model_path"]
-    )
-
-
-def test_runs_that_are_killed_resume_to_the_same_tables_on_any_cores(first_run, tmp_path):
-    project, kept = new_project(tmp_path), {}
-    for pattern in "datasets/*/encoded.npz", "models/*/*/model.keras", "study/bundles/*/*.json":
-        earlier = project.written(pattern).keys()
-        with project.start("--cores", "1") as process:
-            while project.written(pattern).keys() <= earlier and process.poll() is None:
-                time.sleep(0.02)
-            os.killpg(process.pid, signal.SIGKILL)
-        assert process.returncode == -signal.SIGKILL
-        project.run("--unlock")
-        kept = project.written("models/*/[!.]*/model.keras") | kept
-    project.run("--cores", "1")
-    assert kept and kept.items() <= project.written().items()
-    pd.testing.assert_frame_equal(untimed(project.runs()), untimed(first_run[0].runs()))
-
-
-def untimed(runs):
-    return runs.drop(columns="train_seconds")
 
 
 def test_snakemakes_own_report_has_captions(project):

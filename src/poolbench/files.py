@@ -28,9 +28,11 @@ def digest(*parts: Any) -> str:
     return hashlib.sha256(b"".join(hashlib.sha256(p).digest() for p in parts)).hexdigest()[:16]
 
 
-def source_hash(subpackage: str) -> str:
+def source_hash(*patterns: str) -> str:
     """For a rule's params: Snakemake does not see edits to the modules that a script imports."""
-    paths = sorted((Path(__file__).parent / subpackage).glob("*.*"))
+    paths = sorted(
+        path for pattern in patterns for path in Path(__file__).parent.glob(f"{pattern}.*")
+    )
     return digest(*(path.read_bytes() for path in paths))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from poolbench import store
 from poolbench.config import costs
 from poolbench.config.bundles import bundles
 from poolbench.config.cells import cells
@@ -12,7 +13,6 @@ from poolbench.config.settings import Balance, Experiment, Settings
 from poolbench.config.source import Source
 from poolbench.files import read_json
 from poolbench.layout import DATASETS, RESULTS
-from poolbench.training import store
 
 
 def _read(path: Path) -> Any:

@@ -13,8 +13,8 @@ from poolbench.config.datasets import Definition
 from poolbench.config.load import invalid
 from poolbench.data.labels import negative_first
 from poolbench.data.prepare import prepare
-from poolbench.data.text import is_fasta
 from poolbench.errors import InputError
+from poolbench.text import is_fasta
 
 _ROLES = {
     "train": "train|training",

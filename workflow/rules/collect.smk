@@ -16,6 +16,6 @@ rule collect:
         mem_mb=lambda wildcards, attempt: get_table_megabytes(wildcards.experiment) * attempt,
     params:
         comparison=get_comparison,
-        code=source_hash("analysis"),
+        code=source_hash("analysis/*"),
     script:
         "../scripts/collect.py"

@@ -48,10 +48,10 @@ ASKS_FOR_GPU = SETTINGS.device == "gpu" or (
 DRAWINGS = {name: drawing(SETTINGS, each) for name, each in EXPERIMENTS.items()}
 DRAWING = {
     "figures": SETTINGS.figures.model_dump_json(include={"formats", "dpi", "width", "height"}),
-    "code": source_hash("figures"),
+    "code": source_hash("figures/*"),
 }
 BALANCES = {each.balance.stem: each.balance for each in SETTINGS.experiments}
-DATA_CODE = "".join(map(source_hash, ["data", "genotypes", "motifs"]))
+DATA_CODE = source_hash("text", "data/*", "genotypes/*")
 CPU_ENV, GPU_ENV = (str(ENVS / f"{device}.yaml") for device in ("cpu", "gpu"))
 monitor = Monitor()
 

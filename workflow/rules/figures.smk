@@ -50,7 +50,7 @@ for number, (name, drawing) in enumerate(DRAWINGS.items(), start=1):
             mem_mb=get_table_megabytes(name),
         params:
             drawing=drawing.model_dump_json(),
-            code=source_hash("figures"),
+            code=source_hash("figures/*"),
         script:
             "../scripts/figures.py"
 

@@ -8,7 +8,7 @@ rule jaspar:
     conda:
         CPU_ENV
     params:
-        code=source_hash("motifs"),
+        code=source_hash("motifs/*", "data/jaspar", "data/matrices"),
     script:
         "../scripts/jaspar.py"
 

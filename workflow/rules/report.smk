@@ -13,6 +13,6 @@ rule report:
     params:
         settings=json.dumps(effective(SETTINGS)),
         drawings=[[name, each.model_dump_json()] for name, each in DRAWINGS.items()],
-        code=source_hash("report"),
+        code=source_hash("report/*"),
     script:
         "../scripts/report.py"

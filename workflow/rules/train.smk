@@ -38,6 +38,6 @@ rule baseline:
     resources:
         mem_mb=get_data_megabytes,
     params:
-        code=source_hash("baselines") + source_hash("analysis"),
+        code=source_hash("baselines/*", "analysis/*"),
     script:
         "../scripts/baseline.py"

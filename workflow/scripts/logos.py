@@ -3,9 +3,9 @@ from pathlib import Path
 
 from poolbench.config.datasets import parse_definition
 from poolbench.config.figures import Figures
+from poolbench.data.planted import planted
 from poolbench.figures.logos import draw_logos
 from poolbench.files import read_table
-from poolbench.motifs.planted import planted
 from poolbench.terminal.journal import job
 
 files = snakemake.input

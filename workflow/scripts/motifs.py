@@ -1,8 +1,8 @@
 from poolbench.config.datasets import parse_definition
 from poolbench.data.dataset import Dataset
+from poolbench.data.matrices import write_meme
+from poolbench.data.planted import planted
 from poolbench.files import read_json, write_table
-from poolbench.motifs.matrices import write_meme
-from poolbench.motifs.planted import planted
 from poolbench.motifs.survey import survey
 from poolbench.motifs.tomtom import load_targets
 from poolbench.terminal.journal import job

@@ -1,8 +1,8 @@
+from poolbench import store
 from poolbench.config.cohorts import PromoterTraining
 from poolbench.files import write_json
 from poolbench.genotypes.cohort import Cohort
 from poolbench.terminal.journal import job, note
-from poolbench.training import store
 from poolbench.training.screening import screen, shard
 
 names = snakemake.wildcards

@@ -1,10 +1,10 @@
 from time import monotonic
 
+from poolbench import store
 from poolbench.config.bundles import Bundle
 from poolbench.data.dataset import Dataset
 from poolbench.files import write_json
 from poolbench.terminal.journal import job, note
-from poolbench.training import store
 from poolbench.training.bundle import run_bundle
 
 dataset, output = snakemake.wildcards.dataset, snakemake.output.runs

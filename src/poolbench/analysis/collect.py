@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from poolbench import store
 from poolbench.analysis import tables
 from poolbench.analysis.choices import choices_table, with_choices
 from poolbench.analysis.comparisons import TestSet, comparisons_table, ranking_table, with_units
@@ -16,7 +17,6 @@ from poolbench.config.datasets import LEAKING, STANDARD
 from poolbench.data.dataset import Dataset
 from poolbench.files import write_json, write_table
 from poolbench.layout import DATASETS, VERDICT
-from poolbench.training import store
 
 
 def tabulate(

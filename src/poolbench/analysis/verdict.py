@@ -135,8 +135,9 @@ def _merged(group: list[tuple[tuple, Finding]], runs: pd.DataFrame, by_dataset: 
         (name + f" with {listing(own)} kernels" * several).strip() for name, own in counts.items()
     ]
     scope = f"On {listing(places)}" if by_dataset else places[0].capitalize()
-    first, example = group[0][1], "The first as an example. " * (len(group) > 1)
-    return first._replace(scope=scope, evidence=example * bool(first.evidence) + first.evidence)
+    first = group[0][1]
+    whose = " Figures are for the first of these." * bool(len(group) > 1 and first.evidence)
+    return first._replace(scope=scope, evidence=first.evidence + whose)
 
 
 def _of_design(runs: pd.DataFrame, comparisons: pd.DataFrame, by_dataset: bool) -> Iterator[str]:

@@ -9,8 +9,8 @@ from typing import Any
 from poolbench.config.datasets import Collectable, encode_files
 from poolbench.config.fields import as_name
 from poolbench.config.source import Source
-from poolbench.data.text import at_line, lines
 from poolbench.errors import InputError
+from poolbench.text import at_line, lines
 
 Paths = dict[str, Path]  # by the key of the definition that they fill
 

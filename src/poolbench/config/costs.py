@@ -8,7 +8,8 @@ from poolbench.config.source import Source
 
 START_SECONDS, COMPILE_SECONDS = 8, 2
 USUAL_EPOCHS = 20  # where training stops early
-_FUSED = {"max", "average", "expectation", "hsp"}
+_FUSED = {"max", "average", "expectation", "hsp", "hsp_positional", "hmax", "top_k"}
+_FUSED |= {"max_average", "mixed", "gated"}
 USUAL_BASES = 7_000_000  # the mean of ENCODE's sets
 
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from poolbench.config.datasets import Source
 from poolbench.config.fields import File, Section
-from poolbench.data.text import EMPTY, at_line, columns
 from poolbench.errors import InputError
+from poolbench.text import EMPTY, at_line, columns
 
 _NAME_COLUMNS = ["dataset", "name", "TF_CellLine_Antibody_Lab"]  # the last is DeepBind's
 

@@ -9,7 +9,8 @@ from poolbench.config.datasets import Bold
 from poolbench.data.curate import curate, drop
 from poolbench.data.labelled import SEQUENCE_COLUMNS, Row, as_table, from_header
 from poolbench.data.records import Records, split_columns
-from poolbench.data.text import (
+from poolbench.errors import InputError
+from poolbench.text import (
     EMPTY,
     MissingColumns,
     columns,
@@ -17,7 +18,6 @@ from poolbench.data.text import (
     is_fasta,
     plain,
 )
-from poolbench.errors import InputError
 
 _REQUIRED = {
     "label": ["species", "species_name", "scientific_name", "name"],

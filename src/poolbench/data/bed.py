@@ -7,8 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from poolbench.data.relations import chromosome_name
-from poolbench.data.text import at_line, cells, lines, plain, words
 from poolbench.errors import InputError
+from poolbench.text import at_line, cells, lines, plain, words
 
 _WHOLE_NUMBER = re.compile(r"\d{1,12}(\.0*)?|\d(\.\d+)?[eE]\+?0?\d")  # R saves 100000 as 1e+05
 _CHROMOSOME = re.compile(r"(?i)(chr)?(\d+|[xym])")

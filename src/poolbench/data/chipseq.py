@@ -12,8 +12,8 @@ import pandas as pd
 from poolbench.config.datasets import Split, TrainAndTestFiles
 from poolbench.data.records import Records, split_columns
 from poolbench.data.sequences import BLANK, encode
-from poolbench.data.text import at_line, columns, lines, words
 from poolbench.errors import InputError
+from poolbench.text import at_line, columns, lines, words
 
 Row = tuple[int, dict[str, str]]  # a line's number, and its sequence, label and other columns
 

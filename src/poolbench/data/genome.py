@@ -6,8 +6,8 @@ from typing import Any
 
 from Bio import SeqIO
 
-from poolbench.data.text import fasta
 from poolbench.errors import InputError
+from poolbench.text import fasta
 
 
 def chromosomes(path: Path) -> Iterator[tuple[str, Any]]:

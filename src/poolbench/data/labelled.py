@@ -10,8 +10,8 @@ from poolbench.config.datasets import Bold, Fasta, Table
 from poolbench.data.curate import curate
 from poolbench.data.dataset import SPLITS
 from poolbench.data.records import Records, split_columns
-from poolbench.data.text import MissingColumns, columns, fasta, plain
 from poolbench.errors import InputError
+from poolbench.text import MissingColumns, columns, fasta, plain
 
 SEQUENCE_COLUMNS = ["sequence", "seq", "dna", "sequences", "dna_sequence", "nucleotide_sequence"]
 SEQUENCE_COLUMNS += ["nuc", "nucleotides"]

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from poolbench.data.text import EMPTY
 from poolbench.errors import InputError, unknown
+from poolbench.text import EMPTY
 
 NO_LABEL = [*EMPTY, "n/a", "#n/a", ".", "?"]
 _PAIRS = [

@@ -15,8 +15,8 @@ from poolbench.data.genome import chromosomes
 from poolbench.data.records import Records
 from poolbench.data.relations import chromosome_name
 from poolbench.data.sequences import BLANK, encode
-from poolbench.data.text import at_line
 from poolbench.errors import InputError
+from poolbench.text import at_line
 
 MOST_UNKNOWN = 0.1  # share of a window
 _BLOCK = 2**22  # bases of a chromosome that are counted at a time

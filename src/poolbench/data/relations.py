@@ -6,8 +6,8 @@ import pandas as pd
 from poolbench.data.copies import chains, copies, shifted_copies
 from poolbench.data.records import CHROMOSOME_COLUMNS
 from poolbench.data.sequences import either_strand
-from poolbench.data.text import EMPTY, plain
 from poolbench.errors import InputError
+from poolbench.text import EMPTY, plain
 
 
 def relations(

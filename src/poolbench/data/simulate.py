@@ -8,10 +8,10 @@ from scipy.special import logsumexp
 from sklearn.metrics import roc_auc_score
 
 from poolbench.config.datasets import Simulated
+from poolbench.data.matrices import other_strand
+from poolbench.data.planted import planted
 from poolbench.data.records import Records
 from poolbench.errors import InputError
-from poolbench.motifs.matrices import other_strand
-from poolbench.motifs.planted import planted
 
 
 def simulate(source: Simulated) -> Records:

@@ -18,9 +18,9 @@ from matplotlib.transforms import Affine2D, BboxTransformFrom
 
 from poolbench.analysis.tables import RUN
 from poolbench.config.figures import Figures
+from poolbench.data.matrices import bits, other_strand, read_meme
 from poolbench.figures.style import PAGE_WIDTH, STYLE, save, titled, wrap
 from poolbench.files import GUARD, read_table
-from poolbench.motifs.matrices import bits, other_strand, read_meme
 
 MOST_COLUMNS, MOST_ROWS = 4, 16
 BASE_COLOURS = ["#009E73", "#0072B2", "#E69F00", "#D55E00"]

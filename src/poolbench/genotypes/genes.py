@@ -9,8 +9,8 @@ import pandas as pd
 
 from poolbench.data.bed import intervals
 from poolbench.data.relations import chromosome_name
-from poolbench.data.text import LINES_ABOVE_A_HEADER, at_line, lines
 from poolbench.errors import InputError
+from poolbench.text import LINES_ABOVE_A_HEADER, at_line, lines
 
 STRANDS = ["+", "-"]
 _COLUMNS = ["gene", "name", "chromosome", "first", "last", "strand"]  # counted from 1

@@ -7,9 +7,9 @@ import pandas as pd
 
 from poolbench.config.cohorts import Genotypes
 from poolbench.data.labels import NO_LABEL, as_spelt, in_order, key, one_spelling, unlabelled
-from poolbench.data.text import MissingColumns, columns, plain
 from poolbench.errors import InputError
 from poolbench.genotypes.plink import read_fam
+from poolbench.text import MissingColumns, columns, plain
 
 MOST_CLASSES = 100
 _ID = ["iid", "id", "sample", "sample_id", "sample_name", "individual", "individual_id"]

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from bed_reader import open_bed
 
-from poolbench.data.text import at_line, lines
 from poolbench.errors import InputError
 from poolbench.genotypes.calls import MISSING, NO_ALLELE, Calls, Site
+from poolbench.text import at_line, lines
 
 _BLOCK = 256  # variants read at once
 _MAGIC = b"\x6c\x1b\x01"

@@ -1,1 +1,1 @@
-"""Position matrices: their files, JASPAR, and those that a model has learned."""
+"""The motifs that a model has learned, and the known ones that they match."""

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from poolbench.data.dataset import TEST, Dataset
+from poolbench.data.matrices import bits, from_counts
 from poolbench.data.sequences import BLANK
-from poolbench.motifs.matrices import bits, from_counts
 from poolbench.training import scan
 
 MOST_RECORDS, MOST_BASES = 5000, 5_000_000

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from poolbench import store
 from poolbench.analysis.tables import RUN
 from poolbench.data.dataset import Dataset
-from poolbench.motifs.jaspar import Known
+from poolbench.data.jaspar import Known
+from poolbench.data.matrices import bits, consensus
 from poolbench.motifs.kernels import Learned, learned_motifs, sample_rows
-from poolbench.motifs.matrices import bits, consensus
 from poolbench.motifs.tomtom import among_decoys, compare
-from poolbench.training import store
 
 LUCK = 0.01  # the chance that any of a model's kernels stands out from the decoys by accident
 KERNEL_COLUMNS = [

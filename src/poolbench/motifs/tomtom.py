@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from memelite import tomtom
 
+from poolbench.data.jaspar import Known, core
 from poolbench.files import read_json, write_json
-from poolbench.motifs.jaspar import Known, core
 
 DECOYS = 999
 MOST_COLUMNS = 100  # of a query, around its middle, to bound Tomtom's time and memory

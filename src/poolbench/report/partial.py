@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+from poolbench import store
 from poolbench.analysis.collect import tabulate, write_results
 from poolbench.config.briefs import comparison, drawing, effective
 from poolbench.config.cells import cells
@@ -13,7 +14,6 @@ from poolbench.files import read_json
 from poolbench.inventory import baseline_file, shelf
 from poolbench.layout import PARTIAL, REPORT
 from poolbench.report.page import write_report
-from poolbench.training import store
 
 
 def write_partial(settings: Settings) -> tuple[Path, dict[str, str]]:

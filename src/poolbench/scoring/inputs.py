@@ -11,7 +11,8 @@ import numpy as np
 
 from poolbench.data.labelled import ID_COLUMNS, SEQUENCE_COLUMNS, record_id
 from poolbench.data.sequences import UNKNOWN, Sequences, encode
-from poolbench.data.text import (
+from poolbench.errors import InputError
+from poolbench.text import (
     LINES_ABOVE_A_HEADER,
     MissingColumns,
     columns,
@@ -20,7 +21,6 @@ from poolbench.data.text import (
     plain,
     words,
 )
-from poolbench.errors import InputError
 
 BLOCK_RECORDS, BLOCK_BASES = 32_768, 2**23
 

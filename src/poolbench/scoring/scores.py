@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from poolbench import store
 from poolbench.analysis.metrics import guesses, probabilities
 from poolbench.errors import InputError
 from poolbench.scoring.inputs import Block, dna_blocks, named_sequences
-from poolbench.training import store
 
 
 def scores(

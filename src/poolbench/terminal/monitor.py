@@ -9,12 +9,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from poolbench import store
 from poolbench.config.bundles import Bundle
 from poolbench.files import read_json
 from poolbench.layout import REPORT, RESULTS
 from poolbench.terminal.journal import PATH, Reader
 from poolbench.terminal.progress import Job, Progress
-from poolbench.training import store
 
 SECONDS_BETWEEN_LOGGED_LINES = 10
 MOST_MESSAGES = 10

@@ -8,11 +8,13 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from poolbench import store
 from poolbench.config.bundles import Bundle
 from poolbench.config.cells import Cell
 from poolbench.data.dataset import Dataset
+from poolbench.data.sequences import Sequences
 from poolbench.errors import InputError
-from poolbench.training import runtime, store
+from poolbench.training import runtime
 
 if TYPE_CHECKING:
     from poolbench.training.cell import CellTrainer
@@ -28,7 +30,8 @@ def run_bundle(
     @cache
     def trainer() -> "CellTrainer":
         # Only now, as importing TensorFlow takes longer than a job with nothing to train.
-        name = runtime.configure(threads, bundle.cells[0].backend, device)
+        dna = isinstance(data.inputs, Sequences)
+        name = runtime.configure(threads, bundle.cells[0].backend, device, dna)
         from poolbench.training.cell import CellTrainer
 
         return CellTrainer(data, name)

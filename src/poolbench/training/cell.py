@@ -15,10 +15,10 @@ from poolbench.config.cells import Cell
 from poolbench.data.dataset import TEST, TRAIN, VALIDATION, Dataset
 from poolbench.data.shuffle import shuffle_in_place
 from poolbench.models import build
+from poolbench.store import Trained
 from poolbench.training import backend
 from poolbench.training.seeding import start_from_words
 from poolbench.training.step import Engine, parameters_of, set_parameters, stack
-from poolbench.training.store import Trained
 from poolbench.training.trainer import Fit, engine_for, fit, predict
 
 

@@ -52,8 +52,10 @@ class DenseEngine:
         )
         self.load(inputs)
         self._whole_epochs, self._width, self._wasted = whole_epochs, 0, 0.0
-        self._one_step, self._all_steps, self._all_logits = map(
-            backend.compiled, (self._step, self._steps, self._logits)
+        # On a CPU, the wide convolutions over genotypes are quicker in oneDNN than in XLA.
+        fused = whole_epochs or isinstance(inputs, Sequences)
+        self._one_step, self._all_steps, self._all_logits = (
+            backend.compiled(part, fused) for part in (self._step, self._steps, self._logits)
         )
 
     def load(self, inputs: Sequences | np.ndarray) -> None:

@@ -88,8 +88,8 @@ class LookupEngine:
                 adam_in_place(*piece, step_size * pace)
             if self._head.has_constraints:
                 held = np.array([self._head.constrained(own) for own in np.hstack(head)])
-                for own, piece in zip(head, self._pieces, strict=True):
-                    own[:] = held[:, piece]
+                for own, span in zip(head, self._pieces, strict=True):
+                    own[:] = held[:, span]
         parameters = Parameters(np.hstack(pieces), list(map(np.array, extras)))
         state = State(parameters, np.hstack(means), np.hstack(variances), pace)
         return state, reports[:, :, 0], reports[:, :, 1:].reshape(-1, steps, records, outputs)

@@ -14,7 +14,9 @@ from poolbench.errors import InputError
 from poolbench.training.cards import claim, visible_cards
 
 
-def configure(threads: int, backend: str = "tensorflow", device: str = "cpu") -> str:
+def configure(
+    threads: int, backend: str = "tensorflow", device: str = "cpu", dna: bool = True
+) -> str:
     """Start Keras on `threads` cores, and return the name of the device."""
     if not find_spec(backend):
         raise InputError(f"{backend} is not installed. Install poolbench[{backend}].")
@@ -25,7 +27,7 @@ def configure(threads: int, backend: str = "tensorflow", device: str = "cpu") ->
     os.environ.update(
         KERAS_BACKEND=backend,
         TF_CPP_MIN_LOG_LEVEL="3",
-        TF_ENABLE_ONEDNN_OPTS="0",  # oneDNN can be 30 times slower on four input channels
+        TF_ENABLE_ONEDNN_OPTS=str(int(not dna)),  # it can be 30 times slower on four channels
         TF_NUM_INTRAOP_THREADS=str(threads),
         TF_NUM_INTEROP_THREADS="1",
         TF_FORCE_GPU_ALLOW_GROWTH="true",

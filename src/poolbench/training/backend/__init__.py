@@ -1,6 +1,6 @@
 """All that the trainer needs from TensorFlow or JAX itself; the rest is written in `keras.ops`.
 
-- `compiled(function)`
+- `compiled(function, fused=True)`: by XLA, or else as a graph of single operations if there is one
 - `with_gradient(f)`: for `f(inputs, *rest) -> (value, extra)`, one that returns
   `(value, extra), gradients`
 - `vectorised(function, stacked)`: applies it to every entry along the first axis of `stacked`

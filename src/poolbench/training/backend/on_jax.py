@@ -6,8 +6,11 @@ import numpy as np
 
 from poolbench.training.step import Conversation, Function
 
-compiled = jax.jit
 with_gradient = partial(jax.value_and_grad, has_aux=True)
+
+
+def compiled(function: Function, fused: bool = True) -> Function:
+    return jax.jit(function)
 
 
 def vectorised(function: Function, stacked: Any) -> Any:

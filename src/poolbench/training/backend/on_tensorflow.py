@@ -7,8 +7,8 @@ import tensorflow as tf
 from poolbench.training.step import Conversation, Function
 
 
-def compiled(function: Function) -> Function:
-    return tf.function(function, jit_compile=True, autograph=False)
+def compiled(function: Function, fused: bool = True) -> Function:
+    return tf.function(function, jit_compile=fused, autograph=False)
 
 
 def with_gradient(function: Function) -> Function:

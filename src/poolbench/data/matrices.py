@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from scipy.special import xlogy
 
-from poolbench.data.text import lines, words
 from poolbench.errors import InputError
+from poolbench.text import lines, words
 
 _MATRIX = re.compile(r"(?i)letter-probability|(?P<numbered>P[O0] A C G T)")
 

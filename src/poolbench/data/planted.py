@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from poolbench.config.datasets import Simulated, Source
+from poolbench.data.matrices import read_motifs
 from poolbench.data.sequences import encode
-from poolbench.motifs.matrices import read_motifs
 
 
 def _motif(consensus: str, chances: str) -> np.ndarray:
@@ -45,7 +45,7 @@ def _named(entry: str | Path) -> Iterator[tuple[str, np.ndarray]]:
     elif entry in BUILT_IN:
         yield entry, BUILT_IN[entry]
     else:
-        from poolbench.motifs.jaspar import by_id
+        from poolbench.data.jaspar import by_id
 
         known = by_id(entry)
         yield f"{known.id} {known.name}", known.motif

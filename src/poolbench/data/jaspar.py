@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from pyjaspar import jaspardb
 
+from poolbench.data.matrices import from_counts
 from poolbench.errors import InputError
-from poolbench.motifs.matrices import from_counts
 
 RELEASE = "JASPAR2026"
 

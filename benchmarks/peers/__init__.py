@@ -1,0 +1,1 @@
+"""What a careful user would write without poolbench. Each module runs as a command."""
