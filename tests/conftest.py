@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from poolbench.data import download
+from poolbench.downloads import download
 from poolbench.training import runtime
 
 pytest_plugins = ["small_study"]

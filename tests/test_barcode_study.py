@@ -23,7 +23,7 @@ def test_the_study_runs_both_ways_and_labels_the_leak_everywhere(tmp_path):
     records = [f">{id} Mammalia;{name}\n{dna}\n" for id, name, dna in specimens([90, 30, 20, 19])]
     (tmp_path / "data/mammalia.fas.gz").write_bytes(gzip.compress("".join(records).encode()))
     output = project.run()
-    assert "Dropped from 159 records: 19 small class" in output
+    assert "Dropped from 159 records: 19 in classes under `min_class_size`" in output
     assert "barcodes_leaking (leaking: SMOTE before split)" in output
     assert (tmp_path / "results/datasets/barcodes/balanced/smote.json").exists()
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import tensorflow as tf
 from helpers import make_bundle, small_dataset
 
 import poolbench
@@ -92,6 +93,15 @@ def test_a_cell_that_raises_fails_alone_and_is_not_stored(tmp_path, monkeypatch)
     assert list(tmp_path.glob("*/*")) == [Path(trained["model_path"]).parent]
 
 
+def test_one_seeds_error_spares_the_rest_of_its_stack(tmp_path, monkeypatch):
+    start = CellTrainer._start
+    monkeypatch.setattr(
+        CellTrainer, "_start", lambda self, c: start(self, c) if c.seed != 2 else 1 / 0
+    )
+    runs = runs_of(make_bundle(seeds=[1, 2, 3], training=SHORT), small_dataset(), tmp_path)
+    assert [run["status"] == "failed" for run in runs] == [False, True, False]
+
+
 def test_an_interrupted_bundle_keeps_its_finished_cells(tmp_path, monkeypatch):
     data, bundle = small_dataset(), make_bundle(seeds=[1, 2, 3], training=SHORT)
     write_json = store.write_json
@@ -118,6 +128,15 @@ def test_an_interrupted_bundle_keeps_its_finished_cells(tmp_path, monkeypatch):
 
 def test_running_out_of_memory_fails_the_job_and_not_the_cell(tmp_path, monkeypatch):
     monkeypatch.setattr(scan, "window_max_gradient", lambda *_: np.empty(2**60, np.uint8))
+    with pytest.raises(MemoryError):
+        runs_of(make_bundle(), small_dataset(), tmp_path)
+
+
+def test_so_does_running_out_while_a_model_is_built(tmp_path, monkeypatch):
+    def build(*_):
+        raise tf.errors.ResourceExhaustedError(None, None, "full")
+
+    monkeypatch.setattr("poolbench.training.cell.build", build)
     with pytest.raises(MemoryError):
         runs_of(make_bundle(), small_dataset(), tmp_path)
 

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from helpers import Project, bold_text, specimens
 
-from poolbench.data import bold_api, download
+from poolbench.downloads import bold_api, download
 from poolbench.errors import InputError
 
 TABLE = bold_text(specimens([12, 8, 5])).encode()

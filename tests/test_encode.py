@@ -10,8 +10,8 @@ import yaml
 from helpers import REPOSITORY, Project, narrow_peaks, small_genome, two_bit, zeng_text
 
 from poolbench.cli import main
-from poolbench.data import download
-from poolbench.data.encode import fetch
+from poolbench.downloads import download
+from poolbench.downloads.encode import fetch
 from poolbench.errors import InputError
 
 NAMES = ["wgEncodeAwgTfbsUwHepg2CtcfUniPk", "wgEncodeAwgTfbsUwK562CtcfUniPk"]

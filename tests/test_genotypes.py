@@ -224,7 +224,7 @@ GOOD = vcf_text(PEOPLE, POSITIONS, CALLS)
         ({"vcf": GOOD.replace("0/1", "0/3")}, "ALT does not list"),
         (
             {"phenotypes": "id,y\np00,cse\n" + TABLE[12:], "label": "y"},
-            "only 1 has the label 'cse'",
+            "the label 'cse' has only 1 of the 3",
         ),
         ({"vcf": GOOD[:-50]}, "cut off"),
     ],

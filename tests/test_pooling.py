@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from poolbench import pooling
+from poolbench.config.costs import FUSED
 from poolbench.contract import layer_checks, model_checks
 from poolbench.contract.subject import Subject, subjects
 from poolbench.contract.suite import CHECKS
@@ -112,3 +113,27 @@ def test_all_layers_train_in_a_users_own_model_under_keras_fit():
     ]
     assert losses[-1] < losses[0] / 2
     np.testing.assert_allclose(model(np.pad(x, [(0, 0), (0, 7), (0, 0)])), model(x), atol=1e-4)
+
+
+def test_a_subclass_keeps_a_shortcut_only_while_it_pools_as_its_parent():
+    class Lowest:
+        def pool(self, x, mask):
+            return -pooling.masked_max(-x, mask)
+
+    for parent in pooling.GatedPooling, pooling.MaxPooling, pooling.TopKPooling:
+        same = type("Same", (parent,), {})()
+        assert same.sufficient or same.starts_with
+        for bases, own in ((Lowest, parent), {}), ((parent,), {"call": lambda self, x: x[:, 0]}):
+            other = type("Other", bases, own)()
+            assert not (other.sufficient or other.starts_with)
+
+
+@pytest.mark.parametrize("summary", [("max", 2, 2), ("mean", 2, 1), ("max_and_mean", 1, 2)])
+def test_a_summary_that_the_scan_lacks_is_refused(summary):
+    with pytest.raises(ValueError, match="mixes"):
+        pooling.Summary(*summary)
+
+
+def test_costs_know_which_methods_are_fused():
+    layers = {name: method.layer_class()() for name, method in methods().items()}
+    assert {name for name, own in layers.items() if own.starts_with or own.sufficient} == FUSED

@@ -16,3 +16,11 @@ def test_time_left_allows_for_data_size_method_and_finished_bundles(tmp_path):
     progress.add("b", slow.cells[0].key, seconds=70, training=60, reused=False)
     # Two jobs ran side by side, but the last one cannot be shared out.
     assert progress.line(70) == "3/4 models done (1 from earlier runs), about 9 min left"
+
+
+def test_a_stacks_cells_share_the_time_that_the_first_reports(tmp_path):
+    bundle = make_bundle(seeds=[1, 2])
+    progress = Progress({name: Job(tmp_path / "data", bundle, ()) for name in "ab"})
+    progress.add("a", bundle.keys[0], seconds=50, training=20, reused=False)
+    progress.add("a", bundle.keys[1], seconds=0, training=20, reused=False)
+    assert progress.line(50).endswith("about 50 s left")

@@ -16,8 +16,8 @@ from poolbench.data.prepare import prepare
 from poolbench.data.sequences import BLANK
 from poolbench.errors import InputError
 from poolbench.genotypes.gather import gather
+from poolbench.screening.shards import screen
 from poolbench.training.cell import CellTrainer
-from poolbench.training.screening import screen
 
 
 def test_max_pooling_reaches_zengs_published_auc(real_data, tmp_path):

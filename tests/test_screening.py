@@ -15,8 +15,8 @@ from poolbench.data.dataset import TRAIN
 from poolbench.genotypes.gather import gather
 from poolbench.genotypes.selection import promoters_table
 from poolbench.models.promoter_cnn import promoter_cnn
-from poolbench.training import patterns
-from poolbench.training.screening import cross_validate, screen, shard
+from poolbench.screening import patterns
+from poolbench.screening.shards import cross_validate, screen, shard
 from poolbench.training.trainer import epoch_batches
 
 QUICK = PromoterTraining(folds=2, epochs=6)

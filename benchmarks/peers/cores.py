@@ -3,7 +3,7 @@
 import os
 from concurrent.futures import ProcessPoolExecutor
 
-from poolbench.training.runtime import keep_freed_memory
+from poolbench.training.memory import keep_freed_memory
 
 
 def on_all_cores(function, tasks, onednn):

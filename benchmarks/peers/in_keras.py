@@ -9,12 +9,12 @@ from poolbench.models import build
 def network(cell, classes, length):
     if cell.model == "als_net" or cell.pooling == "capsule":
         return build(cell, classes, length)
-    dna = keras.Input((length, 4))
+    dna, kernels = keras.Input((length, 4)), 4 if cell.pooling == "hsp" else cell.kernels
     if cell.model == "barcode_cnn":
-        x = _in_windows(cell, layers.Conv1D(cell.kernels, cell.kernel_length)(dna))
+        x = _in_windows(cell, layers.Conv1D(kernels, cell.kernel_length)(dna))
         x = layers.Dropout(cell.dropout)(layers.Dense(cell.hidden, "relu")(layers.Flatten()(x)))
         return keras.Model(dna, layers.Dense(classes, "softmax")(x))
-    x = layers.Conv1D(cell.kernels, cell.kernel_length, padding="same")(dna)
+    x = layers.Conv1D(kernels, cell.kernel_length, padding="same")(dna)
     return keras.Model(dna, layers.Dense(1, "sigmoid")(_whole(cell, x, length)))
 
 
@@ -29,7 +29,7 @@ def _in_windows(cell, x):
         case "max_average":
             return layers.Concatenate()([ops.relu(top(x)), mean(ops.relu(x))])
         case "hsp":
-            x = ops.relu(top(x[:, :, :4]))
+            x = ops.relu(top(x))
             return (x[:, :, 0::2] + x[:, :, 1::2]) / 2
     return cell.method().layer_class()(**cell.options)(ops.relu(x))
 

@@ -12,6 +12,8 @@ from poolbench.config.cohorts import WINDOW
 
 def network(cell, classes, length):
     kind = {"motif_cnn": MotifCNN, "barcode_cnn": BarcodeCNN, "als_net": ALSNet}[cell.model]
+    if cell.pooling == "hsp":  # it reads no more
+        cell = cell.model_copy(update={"kernels": 4})
     return kind(cell, classes, length)
 
 
@@ -68,7 +70,7 @@ class MotifCNN(nn.Module):
                 runs = _activate(f.max_pool1d(x, self.options["q"], ceil_mode=True))
                 return _soft(runs, runs)
             case "hsp":
-                return _top(x[:, :4]).view(-1, 2, 2).mean(2)
+                return _top(x).view(-1, 2, 2).mean(2)
             case "hsp_positional":
                 return (_top(x[:, :, 0::2]) + _top(x[:, :, 1::2])) / 2
             case "top_k":
@@ -152,7 +154,7 @@ class BarcodeCNN(nn.Module):
                     [f.max_pool1d(x, window).relu(), f.avg_pool1d(x.relu(), window)], 1
                 )
             case "hsp":
-                x = f.max_pool1d(x[:, :4], window).relu()
+                x = f.max_pool1d(x, window).relu()
                 return (x[:, 0::2] + x[:, 1::2]) / 2
             case "hmax":
                 x = x[:, :, : x.shape[2] // window * window].relu()

@@ -13,7 +13,7 @@ from poolbench.config.cells import Cell
 from poolbench.data.dataset import TEST, TRAIN, VALIDATION, Dataset
 from poolbench.files import read_json, write_json
 
-TRIAL_POSITIONS = 100_000
+TRIAL_POSITIONS = 50_000
 
 
 @cache
@@ -28,6 +28,12 @@ def splits(path):
     return len(data.classes), *(arrays(data.rows(split)) for split in (TRAIN, VALIDATION, TEST))
 
 
+def seconds(train, records):
+    start = time.perf_counter()
+    train(records, None, 1)
+    return time.perf_counter() - start
+
+
 def run(task, text):
     """The test accuracy; or in a trial, the seconds for a few batches once all is compiled."""
     cell, (classes, records, validation, test) = (
@@ -39,11 +45,10 @@ def run(task, text):
     train, predict = import_module(f"peers.in_{library}").trainer(cell, classes, length, option)
     if task["trial"]:
         size = cell.training.batch_size
-        few = [part[: size * max(TRIAL_POSITIONS // (length * size), 3)] for part in records]
-        train(few, None, 1)
-        start = time.perf_counter()
-        train(few, None, 1)
-        return time.perf_counter() - start
+        few = [part[: size * max(TRIAL_POSITIONS // (length * size), 5)] for part in records]
+        one = [part[:size] for part in few]  # to take off what a call costs
+        *_, long, short = (seconds(train, part) for part in (few, one, few, one))
+        return long - short
     train(records, validation, cell.training.epochs)
     return score(test[1], predict(test[0]), ["accuracy"])["accuracy"]
 

@@ -36,8 +36,20 @@ def main(argv: Sequence[str] | None = None) -> None:
     command.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: print")
     for column in "sequence", "id":
         command.add_argument(f"--{column}", metavar="COLUMN", help=f"a table's {column}s")
-    command.add_argument("--plugin", action="append", default=[], metavar="FILE")
-    command.add_argument("--cores", type=int, default=min(os.cpu_count() or 1, 4), metavar="N")
+    command.add_argument(
+        "--plugin",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="the file of the model's method",
+    )
+    command.add_argument(
+        "--cores",
+        type=int,
+        default=min(os.cpu_count() or 1, 4),
+        metavar="N",
+        help="default: up to 4",
+    )
     command.set_defaults(run=commands.predict)
 
     for name, run, summary in [

@@ -77,7 +77,7 @@ def verify(_: argparse.Namespace) -> None:
     for path, problem in (problems := inventory.verify()).items():
         print(f"{path}: {problem}")
     if problems:
-        sys.exit(f"poolbench: {len(problems):,} are damaged. The next run trains those it needs.")
+        sys.exit("poolbench: damage found. The next run trains again what it needs.")
     print(f"All {len(inventory.stored_cells()):,} models are whole.")
 
 
@@ -97,7 +97,7 @@ def list_methods(arguments: argparse.Namespace) -> None:
 
 
 def encode_names(arguments: argparse.Namespace) -> None:
-    from poolbench.data.encode import list_names
+    from poolbench.downloads.encode import list_names
 
     address = arguments.mirror or getattr(configured_mirrors(), arguments.source)
     names = list_names(arguments.source, address)

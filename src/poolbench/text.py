@@ -14,7 +14,7 @@ from poolbench.errors import InputError
 
 _FIELD = re.compile(r'[^\s,;"]+')
 LINES_ABOVE_A_HEADER = 1000
-EMPTY = ["", "na", "none", "null", "nan"]  # how R and Python save an empty cell, in lower case
+EMPTY = ["", "na", "none", "null", "nan", "n/a", "#n/a"]  # how programs save an empty cell
 
 Names = Mapping[str, Sequence[str]]  # for each wanted column, the names that it may go by
 
@@ -86,11 +86,11 @@ def cells(line: str) -> list[str]:
 
 
 def is_fasta(path: Path) -> bool:
-    start = () if _is_workbook(path) else islice(lines(path), LINES_ABOVE_A_HEADER)
+    start = () if is_workbook(path) else islice(lines(path), LINES_ABOVE_A_HEADER)
     return any(line.lstrip().startswith(">") for _, line in start)
 
 
-def _is_workbook(path: Path) -> bool:
+def is_workbook(path: Path) -> bool:
     return path.suffix.lower() == ".xlsx"
 
 
@@ -108,7 +108,7 @@ def columns(
 
     With `stable`, rows may be ragged: short ones are filled, and columns past that many may shift.
     """
-    remaining = _sheet(path, required) if _is_workbook(path) else lines(path)
+    remaining = _sheet(path, required) if is_workbook(path) else lines(path)
     header, separator, names = _header(path, remaining, required)
     index = {}
     for key, (i, *others) in _find(names, {**required, **optional}).items():

@@ -10,7 +10,7 @@ from poolbench.config.cells import TRAINING_VERSION
 from poolbench.config.cohorts import CohortSource
 from poolbench.config.datasets import ENCODE_FILES
 from poolbench.config.figures import MOST_DATASETS, TABLE_FORMATS
-from poolbench.config.figures import TABLES as PRINTED
+from poolbench.config.figures import PRINTED_TABLES
 from poolbench.config.load import CONFIG_FILE, check_yaml, load_published, load_settings
 from poolbench.data.fitness import needs
 from poolbench.errors import InputError
@@ -47,7 +47,7 @@ ASKS_FOR_GPU = SETTINGS.device == "gpu" or (
 )
 DRAWINGS = {name: drawing(SETTINGS, each) for name, each in EXPERIMENTS.items()}
 DRAWING = {
-    "figures": SETTINGS.figures.model_dump_json(include={"formats", "dpi", "width", "height"}),
+    "figures": SETTINGS.figures.model_dump_json(exclude={"plots", "metric", "order", "palette"}),
     "code": source_hash("figures/*"),
 }
 BALANCES = {each.balance.stem: each.balance for each in SETTINGS.experiments}
@@ -201,7 +201,7 @@ def get_data_megabytes(wildcards, attempt):
 
 
 def get_table_megabytes(name):
-    return 2000 + EXPERIMENTS[name].size * len(EXPERIMENTS[name].datasets) // 20
+    return costs.table_megabytes(EXPERIMENTS[name].size * len(EXPERIMENTS[name].datasets))
 
 
 def get_formats(stem, kind, category, title):
@@ -221,7 +221,7 @@ def get_figure_outputs(name):
         for stem, kind in DRAWINGS[name].stems.items()
         for path in get_formats(f"results/{name}/figures/{stem}", kind, name, stem)
     ]
-    tables = [f"{table}.{extension}" for table in PRINTED for extension in TABLE_FORMATS]
+    tables = [f"{table}.{extension}" for table in PRINTED_TABLES for extension in TABLE_FORMATS]
     return figures + [reported(f"results/{name}/tables/{t}", "table", name, t) for t in tables]
 
 

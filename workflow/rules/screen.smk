@@ -33,7 +33,7 @@ rule screen:
         CPU_ENV
     threads: 1
     resources:
-        mem_mb=lambda wildcards, attempt: 3000 * attempt,
+        mem_mb=lambda wildcards, attempt: costs.SCREENING_MEGABYTES * attempt,
         runtime=get_screening_minutes,
     params:
         training=lambda wildcards: get_screening(wildcards).training.model_dump_json(),

@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from poolbench.data.bold_api import download_taxon
-from poolbench.data.encode import fetch
+from poolbench.downloads.bold_api import download_taxon
+from poolbench.downloads.encode import fetch
 from poolbench.terminal.journal import job
 
 (kind, mirror, name), output = snakemake.params.source, Path(snakemake.output[0])

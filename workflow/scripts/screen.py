@@ -2,8 +2,8 @@ from poolbench import store
 from poolbench.config.cohorts import PromoterTraining
 from poolbench.files import write_json
 from poolbench.genotypes.cohort import Cohort
+from poolbench.screening.shards import screen, shard
 from poolbench.terminal.journal import job, note
-from poolbench.training.screening import screen, shard
 
 names = snakemake.wildcards
 with job(snakemake.log[0], f"screening {names.dataset!r}"):

@@ -9,8 +9,9 @@ import pandas as pd
 from poolbench import store
 from poolbench.analysis import tables
 from poolbench.analysis.choices import choices_table, with_choices
-from poolbench.analysis.comparisons import TestSet, comparisons_table, ranking_table, with_units
+from poolbench.analysis.comparisons import TestSet, comparisons_table, with_units
 from poolbench.analysis.overall import overall_table
+from poolbench.analysis.ranking import ranking_table
 from poolbench.analysis.verdict import Verdict, verdict
 from poolbench.config.briefs import Comparison
 from poolbench.config.datasets import LEAKING, STANDARD

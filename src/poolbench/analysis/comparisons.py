@@ -1,4 +1,4 @@
-"""Every pair of methods, tested and corrected; and the ranking."""
+"""Every pair of methods, tested and corrected."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
@@ -11,7 +11,8 @@ import scipy
 from poolbench.analysis import paired
 from poolbench.analysis.choices import direction
 from poolbench.analysis.metrics import METRICS
-from poolbench.analysis.tables import PROBLEMS
+from poolbench.analysis.ranking import contenders
+from poolbench.analysis.tables import score_range
 from poolbench.data.relations import groups
 
 # From a data set and some models' paths: its test labels, their groups, and the predictions.
@@ -20,21 +21,6 @@ TestSet = Callable[[str, Sequence[str]], tuple[np.ndarray, np.ndarray, list[np.n
 _COLUMNS = ["dataset", "kernels", "method", "against", "metric", "outcome", "difference", "low"]
 _COLUMNS += ["high", "n", "wins", "ties", "losses", "p", "p_holm", "p_holm_reference"]
 _OF_A_MARGIN = ["p_equivalent", "p_equivalent_holm"]
-
-
-def contenders(runs: pd.DataFrame) -> pd.DataFrame:
-    """The networks that are compared. 0 stands for no kernel count."""
-    return runs[runs["chosen"] & runs["pooling"].notna()].fillna({"kernels": 0})
-
-
-def scores_by_dataset(runs: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """Data sets by methods, from the contenders of one kernel count. Seeds are averaged."""
-    means = runs.dropna(subset=metric).groupby(["dataset", "method"], sort=False)[metric].mean()
-    table = means.unstack()
-    in_order = (runs[key].drop_duplicates() for key in ("dataset", "method"))
-    return table.loc[
-        tuple(names[names.isin(have)] for names, have in zip(in_order, table.axes, strict=True))
-    ]
 
 
 def with_units(runs: pd.DataFrame, sources: Mapping[str, Sequence[str]]) -> pd.DataFrame:
@@ -137,7 +123,7 @@ def _corrected(
     differs = (table["p_holm"] < paired.ALPHA) & (table["leaning"] * table["gain"] > 0)
     alike = table["p_equivalent_holm"] < paired.ALPHA if margin else np.zeros(len(table), bool)
     difference = direction(metric) * table["gain"] + 0.0
-    widest = {"mcc": 2, "loss": np.inf, "motif_recovery": np.inf}.get(metric, 1)
+    widest = np.ptp(score_range(metric))
     return table.assign(
         outcome=np.select(
             [alike, differs & (table["gain"] > 0), differs],
@@ -156,27 +142,3 @@ def _holm(p: pd.DataFrame | pd.Series) -> np.ndarray:
     from statsmodels.stats.multitest import multipletests  # slow, and of no use to figures
 
     return multipletests(p.to_numpy(float).ravel(), method="holm")[1].reshape(p.shape)
-
-
-def ranking_table(runs: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """Means and mean ranks, on the data sets where all methods with any score have one."""
-    tables = []
-    for kernels, own in contenders(runs).groupby("kernels"):
-        scores, methods = scores_by_dataset(own, metric).dropna(), own.groupby("method", sort=False)
-        ranks = (direction(metric) * scores).round(12).rank(axis=1, ascending=False)
-        table = pd.DataFrame(index=pd.Index(own["method"].unique(), name="method")).assign(
-            kernels=kernels or None,
-            metric=metric,
-            datasets=scores.count(),
-            mean=scores.mean(),
-            mean_rank=ranks.mean(),
-            parameters=methods["parameters"].median().round(),
-            train_seconds=methods["train_seconds"].mean(),
-            runs=methods.size(),
-            **{
-                status: own["status"].eq(status).groupby(own["method"]).sum() for status in PROBLEMS
-            },
-        )
-        tables.append(table.sort_values("mean_rank", kind="stable").reset_index())
-    ranking = pd.concat(tables, ignore_index=True).fillna({"datasets": 0})
-    return ranking.astype(dict.fromkeys(["kernels", "datasets", "parameters"], "Int64"))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from poolbench.analysis.choices import direction
 from poolbench.analysis.tables import PROBLEMS
 from poolbench.config.datasets import STANDARD
 
@@ -16,7 +17,7 @@ def differences(summary: pd.DataFrame) -> pd.DataFrame:
     """The rows of methods other than the reference, with a `gain` that is positive if better."""
     rows = summary[summary["pooling"].notna() & (summary["pooling"] != summary["reference"])]
     # Rounded, or the noise of floating point would break ties.
-    gain = rows["difference_mean"].where(rows["metric"] != "loss", -rows["difference_mean"])
+    gain = rows["difference_mean"] * rows["metric"].map(direction).astype(float)
     return rows.assign(gain=gain.round(12))
 
 

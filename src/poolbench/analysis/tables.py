@@ -11,6 +11,7 @@ import scipy
 
 from poolbench.analysis.confounding import BATCH_SCORES
 from poolbench.analysis.metrics import METRICS
+from poolbench.analysis.paired import ALPHA
 
 PROBLEMS = ["at_chance", "diverged", "failed"]
 GROUP = ["dataset", "model", "pooling", "kernels"]
@@ -23,11 +24,16 @@ YARDSTICKS = {"published_auc": "published", "auc_ceiling": "ceiling"}  # columns
 _RANGES = {
     "mcc": (-1, 1),
     "loss": (0, np.inf),
-    "motif_recovery": (None, None),
-    "batch_share": (None, 1),
+    "motif_recovery": (-np.inf, np.inf),
+    "batch_share": (-np.inf, 1),
+    "difference": (-np.inf, np.inf),
 }
 
 Runs = Sequence[dict[str, Any]]
+
+
+def score_range(name: str) -> tuple[float, float]:
+    return _RANGES.get(name, (0, 1))
 
 
 def default_metric(runs: Runs) -> str:
@@ -88,8 +94,11 @@ def summary_table(runs: pd.DataFrame, metric: str, reference: str) -> pd.DataFra
         *runs.columns.intersection(["motif_recovery", *BATCH_SCORES]),
     ]:
         scores = groups[name]
-        mean, margin = scores.mean(), scores.sem() * scipy.stats.t.ppf(0.975, scores.count() - 1)
-        limits = (None, None) if name == "difference" else _RANGES.get(name, (0, 1))
+        mean, margin = (
+            scores.mean(),
+            scores.sem() * scipy.stats.t.ppf(1 - ALPHA / 2, scores.count() - 1),
+        )
+        limits = score_range(name)
         summary[f"{name}_mean"] = mean
         summary[f"{name}_low"] = (mean - margin).clip(*limits)
         summary[f"{name}_high"] = (mean + margin).clip(*limits)

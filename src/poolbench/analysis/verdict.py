@@ -7,8 +7,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from poolbench.analysis.choices import direction
-from poolbench.analysis.comparisons import contenders
 from poolbench.analysis.metrics import METRIC_NAMES
+from poolbench.analysis.ranking import contenders
 from poolbench.analysis.tables import PROBLEMS
 from poolbench.config.datasets import STANDARD
 
@@ -136,7 +136,7 @@ def _merged(group: list[tuple[tuple, Finding]], runs: pd.DataFrame, by_dataset: 
     ]
     scope = f"On {listing(places)}" if by_dataset else places[0].capitalize()
     first = group[0][1]
-    whose = " Figures are for the first of these." * bool(len(group) > 1 and first.evidence)
+    whose = " These numbers are for the first case." * bool(len(group) > 1 and first.evidence)
     return first._replace(scope=scope, evidence=first.evidence + whose)
 
 

@@ -11,7 +11,7 @@ from poolbench.config.cells import Cell, cells
 from poolbench.config.costs import seconds_per_base
 from poolbench.config.settings import Experiment
 
-MOST_CELLS = 100
+MOST_IN_A_BUNDLE = 100
 MOST_SECONDS = 2.5e-5  # per base and epoch: an hour for 20 epochs of ENCODE's mean set
 FEWEST_JOBS, ENOUGH_JOBS = 4, 16  # of an experiment
 
@@ -59,7 +59,7 @@ def _in_parts(own: list[tuple[str, Cell]], datasets: int) -> list[list[tuple[str
     """Seeds stay together if that leaves enough jobs: they share a compilation, or a GPU."""
     wanted = min(max(len(own) * datasets / 5, FEWEST_JOBS), ENOUGH_JOBS) / datasets
     work = sum(seconds_per_base(cell) for _, cell in own)
-    needed = max(len(own) / MOST_CELLS, work / MOST_SECONDS)
+    needed = max(len(own) / MOST_IN_A_BUNDLE, work / MOST_SECONDS)
     shapes = [list(group) for _, group in groupby(own, lambda pair: pair[1].shape)]
     if (pieces := max(round(wanted / len(shapes)), math.ceil(needed / len(shapes)))) > 1:
         return [part for shape in shapes for part in _evenly(shape, pieces)]

@@ -5,7 +5,16 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from poolbench.config.fields import AnyNumber, Choice, Distinct, File, Label, Section, Seed
+from poolbench.config.fields import (
+    AnyNumber,
+    Choice,
+    Distinct,
+    File,
+    Label,
+    Section,
+    Seed,
+    require_several_classes,
+)
 from poolbench.config.source import Fractions, Source, Split
 from poolbench.errors import InputError
 
@@ -89,8 +98,7 @@ class Genotypes(CohortSource):
             raise InputError("the key 'phenotypes' is missing: name a table of ids and labels.")
         if not self.phenotypes and (self.sample or self.label or self.batch):
             raise InputError("sample, label and batch name columns of `phenotypes`; add that key.")
-        if len(self.classes) == 1:
-            raise InputError("`classes` takes two or more labels; of two, the last is positive.")
+        require_several_classes(self.classes)
         return self
 
 

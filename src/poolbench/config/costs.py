@@ -8,8 +8,10 @@ from poolbench.config.source import Source
 
 START_SECONDS, COMPILE_SECONDS = 8, 2
 USUAL_EPOCHS = 20  # where training stops early
-_FUSED = {"max", "average", "expectation", "hsp", "hsp_positional", "hmax", "top_k"}
-_FUSED |= {"max_average", "mixed", "gated"}
+FIXED_KERNELS = 32  # what a step costs whatever its size, in kernels
+SCREENING_MEGABYTES = 3000
+FUSED = {"max", "average", "expectation", "hsp", "hsp_positional", "hmax", "top_k"}
+FUSED |= {"max_average", "mixed", "gated"}
 USUAL_BASES = 7_000_000  # the mean of ENCODE's sets
 
 
@@ -17,8 +19,8 @@ def seconds_per_base(cell: Cell) -> float:
     """In one epoch."""
     if cell.model != "motif_cnn":
         return 1.5e-6
-    per_kernel = 1.5e-9 if cell.pooling in _FUSED and not cell.options["window"] else 1e-8
-    return per_kernel * ((cell.kernels or 0) + 32) * (2 if cell.strands == "both" else 1)
+    per_kernel = 1.5e-9 if cell.pooling in FUSED and not cell.options["window"] else 1e-8
+    return per_kernel * ((cell.kernels or 0) + FIXED_KERNELS) * (2 if cell.strands == "both" else 1)
 
 
 def seconds(cells: Sequence[Cell], bases: int, stop_early: bool = True) -> float:
@@ -37,8 +39,8 @@ def guessed_bases(source: Source) -> int:
     """For a data set that has not been prepared yet."""
     facts = dict(source)
     if screening := facts.get("screening"):
-        chromosomes = facts["chromosomes"] or 22
-        promoters = screening.keep * (chromosomes if "people" in facts else 22)
+        given = facts["chromosomes"]
+        promoters = screening.keep * (given if isinstance(given, int) else len(given or ()) or 22)
         return facts.get("people", 2000) * promoters * WINDOW
     if records := facts.get("records") or 4 * facts.get("largest_class", 0):
         return records * facts["length"]
@@ -62,6 +64,10 @@ def training_megabytes(cells: Sequence[Cell], data_bytes: int, attempt: int) -> 
 def data_megabytes(source: Source) -> int:
     """To read, split and encode it."""
     return 2000 + 15 * guessed_bases(source) // 2**20
+
+
+def table_megabytes(models: int) -> int:
+    return 2000 + models // 20
 
 
 def screening_minutes(screening: Screening, window_bytes: float) -> int:

@@ -29,6 +29,7 @@ from poolbench.config.fields import (
     checked_file,
     lower,
     require_distinct,
+    require_several_classes,
 )
 from poolbench.config.source import Fractions, Source, Split
 from poolbench.errors import InputError, nearest, unknown
@@ -258,8 +259,7 @@ class Fasta(LabelledFile):
     def _one_origin(self) -> Self:
         if bool(self.classes) == bool(self.path) or bool(self.path) != bool(self.label_pattern):
             raise InputError("give either `classes`, or a `path` with a `label_pattern`.")
-        if len(self.classes) == 1:
-            raise InputError("`classes` takes two or more; of two, the last is the positive one.")
+        require_several_classes(self.classes)
         require_distinct(self.classes)
         if len(set(self.files())) < len(self.files()):
             raise InputError("`classes` names one file twice.")
@@ -286,8 +286,7 @@ class Table(LabelledFile):
     def _one_origin(self) -> Self:
         if bool(self.path) == bool(self.train) or (self.path and (self.validation or self.test)):
             raise InputError("give either a `path`, or `train` with any `validation` and `test`.")
-        if len(self.classes) == 1:
-            raise InputError("`classes` takes two or more; of two, the last is the positive one.")
+        require_several_classes(self.classes)
         if self.leaks and not self.path:
             raise InputError("smote_before_split makes its own split, so it takes a `path`.")
         return self

@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sized
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
@@ -54,6 +54,11 @@ def named(given: Any, example: str) -> dict[str, Any]:
     if "name" not in entry:
         raise InputError(f"the key 'name' is missing, as in {example}.")
     return entry
+
+
+def require_several_classes(classes: Sized) -> None:
+    if len(classes) == 1:
+        raise InputError("`classes` takes two or more; of two, the last is the positive one.")
 
 
 def require_distinct(values: Iterable[Hashable]) -> None:

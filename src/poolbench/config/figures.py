@@ -14,7 +14,7 @@ Plot = Literal[
     "violin", "box", "ranks", "differences", "heatmap", "kernels", "cost", "curves", "confusion"
 ]
 MOST_DATASETS = 24  # that a figure names, and that get logos unasked
-TABLES, TABLE_FORMATS = ["ranking", "comparisons", "summary"], ["md", "tex"]
+PRINTED_TABLES, TABLE_FORMATS = ["ranking", "comparisons", "summary"], ["md", "tex"]
 
 # Okabe and Ito's colours, then Tol's, which colour-blind readers can tell apart.
 _COLOURS = "#0072B2 #E69F00 #009E73 #CC79A7 #56B4E9 #D55E00 #332288 #999933 #882255 #777777"

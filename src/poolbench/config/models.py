@@ -11,6 +11,10 @@ class Recipe(NamedTuple):
     pooling_options: dict[str, dict[str, Any]]  # where they differ from the layer's own defaults
 
 
+def reads_fixed_positions(model: str, window: int | None) -> bool:
+    return model != "motif_cnn" or bool(window)
+
+
 MODELS = {
     "motif_cnn": {
         "published": Recipe(

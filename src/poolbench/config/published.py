@@ -42,7 +42,7 @@ def _read(table: PublishedTable) -> dict[str, float]:
     aucs: dict[str, float] = {}
     for number, row in columns(table.path, {"name": names, "auc": [table.column]}, {}):
         text = row["auc"].replace(",", ".").lower()
-        if text in [*EMPTY, "n/a", "#n/a", "-"]:
+        if text in [*EMPTY, "-"]:
             continue
         if not re.fullmatch(r"\d*\.?\d+(e[+-]?\d+)?", text) or float(text) > 1:
             raise at_line(table.path, number, f"{row['auc']!r} is not an AUC between 0 and 1.")

@@ -36,14 +36,14 @@ def _squash(s: np.ndarray) -> np.ndarray:
     return squared / (1 + squared) * s / np.sqrt(squared)
 
 
-def routing(votes: np.ndarray, rounds: int) -> tuple[np.ndarray, np.ndarray]:
-    """Procedure 1 of Sabour et al. on (capsules, classes, dims): outputs, and their couplings."""
+def _routing(votes: np.ndarray, rounds: int) -> np.ndarray:
+    """Procedure 1 of Sabour et al. on (capsules, classes, dims)."""
     b = np.zeros(votes.shape[:2])
     for _ in range(rounds):
         c = softmax(b, axis=1)
         v = _squash(np.sum(c[:, :, None] * votes, axis=0))
         b += np.sum(votes * v, axis=2)
-    return v, c
+    return v
 
 
 def _capsule(
@@ -55,7 +55,7 @@ def _capsule(
     for run in (x[i : i + stride].ravel() for i in range(0, len(x), stride)):
         for u in np.split(run @ primary[: len(run)] + offsets, options["types"]):
             votes.append(_squash(u) @ poses[len(votes) % len(poses)])
-    v, _ = routing(np.array(votes) / np.sqrt(len(votes)), options["rounds"])
+    v = _routing(np.array(votes) / np.sqrt(len(votes)), options["rounds"])
     return np.sqrt(np.sum(v**2, axis=1) + 1e-7)
 
 

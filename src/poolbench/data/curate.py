@@ -10,16 +10,21 @@ import pandas as pd
 from poolbench.config.datasets import BARCODE_LENGTH, LabelledFile
 from poolbench.data.frame import Framed, frame, known_bases, share_aligned, without_gaps
 from poolbench.data.labels import as_spelt, in_order, key, one_spelling, unlabelled
+from poolbench.data.losses import losses
 from poolbench.data.records import Records, place
 from poolbench.data.sequences import BLANK, either_strand, encode
 from poolbench.errors import InputError
+from poolbench.text import EMPTY
 
 # All capitals count only before a full stop, so that a class named after the factor SP1 stays.
 _QUALIFIER = "spp?|cf|aff|nr"
 _UNCERTAIN = re.compile(
     rf"(?<![^\W_])(?i:{_QUALIFIER})\.|[ _](?:{_QUALIFIER}|Spp?|Cf)(?![^\W\d_])|^cf[ _]"
 )
-_NO_SEQUENCE = ["", "NA", "N/A", "#N/A", "nan", "NaN", "None", "null", "NULL"]
+_NO_SEQUENCE = {
+    "NaN",
+    *(case(mark) for mark in EMPTY for case in (str.lower, str.title, str.upper)),
+}
 MOST_CLASSES = 10_000
 
 
@@ -130,15 +135,10 @@ def _within_class_sizes(
 
 
 def _too_few_classes(classes: set[str], notes: dict[str, Any]) -> InputError:
-    losses = [
-        f"{count} {name.removeprefix('dropped_')}"
-        for name, count in notes.items()
-        if name.startswith("dropped") and count
-    ]
     left = f"only the class {min(classes)!r}" if classes else "no class"
     return InputError(
         f"{notes['path']} leaves {left}, and two are needed. Of {notes['read']} records, these "
-        f"were dropped: {', '.join(losses) or 'none'}. Check the labels and `min_class_size`."
+        f"were dropped: {losses(notes) or 'none'}. Check the labels and `min_class_size`."
     )
 
 

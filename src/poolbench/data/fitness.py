@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from poolbench.config.models import reads_fixed_positions
 from poolbench.config.settings import Experiment
 from poolbench.config.source import Source
 from poolbench.data.sequences import outlier_length
@@ -19,8 +20,8 @@ class Needs(NamedTuple):
 def needs(experiment: Experiment, sources: Mapping[str, Source]) -> Needs:
     """Of the data sets that the user supplies. Training need not wait for the last download."""
     own = [name for name in experiment.datasets if sources[name].files()]
-    windows = any(entry.options(experiment.defaults)["window"] for entry in experiment.pooling)
-    fixed = windows or experiment.model != "motif_cnn"
+    windows = [entry.options(experiment.defaults)["window"] for entry in experiment.pooling]
+    fixed = any(reads_fixed_positions(experiment.model, window) for window in windows)
     return Needs(experiment.name, own, experiment.kernel_length or 0, fixed)
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from poolbench.errors import InputError, unknown
 from poolbench.text import EMPTY
 
-NO_LABEL = [*EMPTY, "n/a", "#n/a", ".", "?"]
+NO_LABEL = [*EMPTY, ".", "?"]
 _PAIRS = [
     ("0", "1"),
     ("-1", "1"),

@@ -99,7 +99,7 @@ def _records(source: Definition) -> Records:
 
         return read_peaks(source)
     if isinstance(source, Bold):
-        from poolbench.data.barcodes import read_bold
+        from poolbench.data.bold import read_bold
 
         return read_bold(source)
     if isinstance(source, Fasta | Table):
@@ -122,7 +122,9 @@ def _long_enough(table: pd.DataFrame, source: Definition, notes: dict[str, Any])
     short = table["codes"].map(len) < source.min_length
     notes["below_min_length"] = int(short.sum())
     if table["label"][~short].nunique() < 2:
-        raise InputError(f"under two classes have records of {source.min_length:,} bases or more.")
+        raise InputError(
+            f"fewer than two classes have records of {source.min_length:,} bases or more."
+        )
     return table[~short].reset_index(drop=True)
 
 

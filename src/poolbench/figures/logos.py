@@ -16,13 +16,15 @@ from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D, BboxTransformFrom
 
+from poolbench.analysis.choices import direction
 from poolbench.analysis.tables import RUN
 from poolbench.config.figures import Figures
 from poolbench.data.matrices import bits, other_strand, read_meme
+from poolbench.figures.printable import relabelled
 from poolbench.figures.style import PAGE_WIDTH, STYLE, save, titled, wrap
 from poolbench.files import GUARD, read_table
 
-MOST_COLUMNS, MOST_ROWS = 4, 16
+MOST_COLUMNS, MOST_ROWS = 4, 24
 BASE_COLOURS = ["#009E73", "#0072B2", "#E69F00", "#D55E00"]
 
 
@@ -57,7 +59,7 @@ def draw_logo(axes: Axes, motif: np.ndarray, start: int = 0) -> None:
 def _chosen_models(runs: pd.DataFrame, metric: str) -> Iterator[tuple[str, pd.DataFrame]]:
     """Each method's model with the best validation score, with a caption."""
     scored = runs.dropna(subset="model_path")
-    ranked = scored.sort_values("validation_score", ascending=metric == "loss", kind="stable")
+    ranked = scored.sort_values("validation_score", ascending=direction(metric) < 0, kind="stable")
     for method in scored["pooling"].unique()[:MOST_ROWS]:
         best = ranked[ranked["pooling"] == method].head(1)
         kernels, seed, status = best.iloc[0][["kernels", "seed", "status"]]
@@ -140,5 +142,6 @@ def draw_logos(
 ) -> None:
     """From and into the `folder` of one data set's motifs."""
     own, motifs = runs[runs["dataset"] == folder.name], read_meme(folder / "kernels.meme")
-    kernels, recovery = read_table(folder / "kernels.tsv"), read_table(folder / "recovery.tsv")
+    tables = own, read_table(folder / "kernels.tsv"), read_table(folder / "recovery.tsv")
+    own, kernels, recovery = (relabelled(table, settings) for table in tables)
     save(plot_logos(own, metric, kernels, recovery, motifs, planted), folder / "logos", settings)

@@ -8,8 +8,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from poolbench.analysis.choices import direction
-from poolbench.analysis.comparisons import contenders, ranking_table, scores_by_dataset
 from poolbench.analysis.paired import ALPHA
+from poolbench.analysis.ranking import contenders, ranking_table, scores_by_dataset
 from poolbench.config.figures import MOST_DATASETS
 from poolbench.figures.style import (
     PAGE_WIDTH,
@@ -75,7 +75,7 @@ def plot_heatmap(runs: pd.DataFrame, metric: str, palette: Palette) -> Figure:
     scores = scores[list(colours(scores, palette))]
     named = len(scores) <= MOST_DATASETS
     if not named:
-        scores = scores.loc[scores.mean(axis=1).sort_values(ascending=metric == "loss").index]
+        scores = scores.loc[scores.mean(axis=1).sort_values(ascending=direction(metric) < 0).index]
     merit = direction(metric) * scores
     gaps = (-merit).add(merit.max(axis=1), axis=0).to_numpy(float)
     width = min(PAGE_WIDTH, 2.8 + 0.55 * scores.shape[1])

@@ -10,7 +10,7 @@ from tabulate import tabulate
 from poolbench.analysis.metrics import METRIC_NAMES
 from poolbench.analysis.tables import PROBLEMS
 from poolbench.config.datasets import STANDARD
-from poolbench.config.figures import TABLES, Figures
+from poolbench.config.figures import PRINTED_TABLES, Figures
 
 _SCORE, _SIGNED, _COUNT, _P = "{:.3f}", "{:+.4f}", "{:,.0f}", "{:.2g}"
 _NAMES = {"dataset": ("Data set", "{}"), "kernels": ("Kernels", _COUNT)}
@@ -92,7 +92,7 @@ def printable(name: str, table: pd.DataFrame, metric: str) -> pd.DataFrame:
 
 def write_printable(folder: Path, table_of: Callable[[str], pd.DataFrame]) -> None:
     folder.mkdir(exist_ok=True)
-    for name in TABLES:
+    for name in PRINTED_TABLES:
         table = printable(name, table_of(name), table_of("summary")["metric"][0])
         # tabulate escapes LaTeX's characters, but not Markdown's.
         escaped = table.map(lambda text: re.sub(r"[\\`*_\[\]<>|&$~]", r"\\\g<0>", text))

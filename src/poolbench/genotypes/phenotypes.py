@@ -113,6 +113,7 @@ def _classes(labels: pd.Series, given: list[str]) -> list[str]:
         )
     if (sizes := labels.value_counts()).min() < 3:
         raise InputError(
-            f"only {sizes.min()} has the label {sizes.idxmin()!r}. Mend it, or list the `classes`."
+            f"the label {sizes.idxmin()!r} has only {sizes.min()} of the 3 people that a class "
+            "needs. Mend it, or list the `classes`."
         )
     return in_order(names)

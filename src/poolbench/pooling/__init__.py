@@ -6,7 +6,7 @@
 import importlib
 from typing import Any
 
-_FROM_BASE = {"Pooling", "Reduction", "masked_max", "masked_mean", "softmax_mean"}
+_FROM_BASE = {"Pooling", "Reduction", "Summary", "masked_max", "masked_mean", "softmax_mean"}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,5 +1,6 @@
 """What all pooling methods share: windows, masks, and an opening maximum or mean."""
 
+from dataclasses import dataclass
 from functools import reduce
 from typing import Any, Literal, NamedTuple
 
@@ -17,13 +18,19 @@ class Reduction(NamedTuple):
     size: int | None = None
 
 
-class Summary(NamedTuple):
+@dataclass(frozen=True)
+class Summary:
     """A few values that can stand in for a window: its `largest` so many, the maxima or means of
     every `step`th position from each start, or two that have the same maximum and mean as it."""
 
     kind: Literal["max", "mean", "max_and_mean"]
     largest: int = 1
     step: int = 1
+
+    def __post_init__(self) -> None:
+        ranked = self.largest > 1 and (self.kind != "max" or self.step > 1)
+        if ranked or (self.kind == "max_and_mean" and self.step > 1):
+            raise ValueError(f"{self} mixes two summaries.")
 
 
 def _is_short(size: Any) -> bool:
@@ -98,8 +105,9 @@ class Pooling(keras.layers.Layer):
         stem = cls.__module__.rpartition(".")[2].lower()
         keras.saving.register_keras_serializable(f"poolbench.{stem}")(cls)
         # A method that rewrites its parent's `pool` needs the positions, not one reduced value.
-        if {"pool", "pool_in_training"} & vars(cls).keys():
-            for shortcut in {"starts_with", "sufficient", "reads_channels"} - vars(cls).keys():
+        for shortcut in "starts_with", "sufficient", "reads_channels":
+            deciding = {shortcut, "pool", "pool_in_training", "finish", "call"}
+            if shortcut not in next(vars(c) for c in cls.__mro__ if deciding & vars(c).keys()):
                 setattr(cls, shortcut, None)
 
     def __init__(self, window: int | None = None, **kwargs: Any) -> None:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from poolbench import __version__
 from poolbench.analysis.metrics import METRIC_NAMES
+from poolbench.analysis.paired import ALPHA
 from poolbench.analysis.verdict import listing
 from poolbench.config.datasets import STANDARD
 
@@ -43,6 +44,18 @@ def methods_paragraph(
         f"for up to {_counted(training['epochs'], 'epoch')}{patience or ''}, and the "
         "weights with the lowest validation loss were kept.",
     ]
+    extras = {
+        "scanned both strands": experiment["strands"] == "both",
+        "started its kernels from enriched 6-mers": experiment["start"] == "words",
+        f"used a dropout of {experiment['dropout']:g}": experiment["dropout"],
+        f"had an L1 penalty of {experiment['l1']:g}": experiment["l1"],
+        f"multiplied its learning rate by {training['decay']:g} after each epoch without "
+        "improvement": training["decay"] != 1,
+        "was validated with its weights averaged over each epoch": training["average_weights"],
+        "had any shuffled negatives drawn anew for each epoch": training["fresh_shuffles"],
+    }
+    if used := [what for what, on in extras.items() if on]:
+        sentences.append(f"Each model {listing(used, 99)}.")
     if balance := _BALANCES.get(experiment["balance"]["name"]):
         sentences.append(f"The training split alone was balanced by {balance}.")
     if (runs["protocol"] != STANDARD).any():
@@ -62,8 +75,10 @@ def methods_paragraph(
             "two-sided Wilcoxon signed-rank tests."
         )
     if len(tests) and experiment["margin"]:
-        sentences.append(f"Equivalence within {experiment['margin']:g} took two one-sided tests.")
+        sentences.append(
+            f"Equivalence within {experiment['margin']:g} was judged by two one-sided tests."
+        )
     if len(tests):
         count = _counted(len(tests) * (2 if experiment["margin"] else 1), "test")
-        sentences.append(f"Holm's correction held the error rate over {count} at 5%.")
+        sentences.append(f"Holm's correction held the error rate over {count} at {ALPHA:.0%}.")
     return " ".join(sentences)

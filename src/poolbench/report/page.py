@@ -39,7 +39,7 @@ def write_report(
 ) -> None:
     """`settings` are the effective ones. `missing` says what an unfinished experiment lacks."""
     sections = [
-        _section(root / each["name"], each, drawings[each["name"]], settings)
+        _section(root / each["name"], each, drawings[each["name"]])
         for each in settings["experiments"]
         if each["name"] in drawings
     ]
@@ -57,9 +57,7 @@ def write_report(
     (root / REPORT).write_text(html, "utf-8")
 
 
-def _section(
-    folder: Path, experiment: dict[str, Any], drawing: Drawing, settings: dict[str, Any]
-) -> dict[str, Any]:
+def _section(folder: Path, experiment: dict[str, Any], drawing: Drawing) -> dict[str, Any]:
     names = "runs", "summary", "ranking", "comparisons", "choices"
     runs, summary, ranking, comparisons, choices = (
         relabelled(read_table(folder / f"{name}.tsv"), drawing.figures) for name in names

@@ -17,6 +17,7 @@ from poolbench.text import (
     MissingColumns,
     columns,
     fasta,
+    is_workbook,
     lines,
     plain,
     words,
@@ -29,7 +30,7 @@ Block = tuple[list[str], Sequences | np.ndarray]
 
 def named_sequences(path: Path, sequence: str | None, id: str | None) -> Iterator[tuple[str, str]]:
     """From FASTA, Zeng's format, a table, or a sequence on each line. An id may be empty."""
-    is_text = path.suffix.lower() != ".xlsx" and not sequence
+    is_text = not is_workbook(path) and not sequence
     start = (
         [line.strip() for _, line in islice(lines(path), LINES_ABOVE_A_HEADER)] if is_text else []
     )
@@ -76,7 +77,9 @@ def dna_blocks(
             if stored["framed"] or (fixed and len(text) > length):
                 framed = frame("".join(text.split()), length, stored["align_to"])
                 counts["cut to the model's length"] += framed.bases_cut > 0
-                counts["off the model's frame"] += bool(stored["align_to"]) and not framed.aligned
+                counts["not aligned to the model's reference"] += (
+                    bool(stored["align_to"]) and not framed.aligned
+                )
                 block.append(framed.codes)
             else:
                 block.append(encode(text))

@@ -13,6 +13,7 @@ import pandas as pd
 
 from poolbench import store
 from poolbench.analysis.metrics import guesses, probabilities
+from poolbench.config.models import reads_fixed_positions
 from poolbench.errors import InputError
 from poolbench.scoring.inputs import Block, dna_blocks, named_sequences
 
@@ -47,7 +48,7 @@ def scores(
             named = named_sequences(records, sequence, id)
         else:
             named = (("", text) for text in records)
-        fixed = stored["model"] != "motif_cnn" or bool(stored["options"]["window"])
+        fixed = reads_fixed_positions(stored["model"], stored["options"]["window"])
         blocks = dna_blocks(named, stored, fixed, counts)
 
     run = None

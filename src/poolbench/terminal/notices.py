@@ -3,21 +3,18 @@
 from collections.abc import Iterator
 from typing import Any
 
+from poolbench.data.losses import losses
+
 UNEVEN_MISSING = 0.005  # the difference between classes, as a share of calls, that is told
 
 
 def of_dataset(audit: dict[str, Any]) -> Iterator[str]:
     for name, file in audit.get("files", {}).items():
-        dropped = [
-            f"{count:,} {key.removeprefix('dropped_').replace('_', ' ')}"
-            for key, count in file.items()
-            if key.startswith("dropped_") and count
-        ]
-        if dropped:
+        if dropped := losses(file):
             what = {"genes": "genes", "phenotypes": "people"}.get(name, "records")
-            yield f"Dropped from {file['read']:,} {what}: {', '.join(dropped)}."
+            yield f"Dropped from {file['read']:,} {what}: {dropped}."
         if file.get("centred_on_midpoint"):
-            yield f"{file['centred_on_midpoint']:,} intervals name no summit; midpoints serve."
+            yield f"{file['centred_on_midpoint']:,} intervals have no summit; midpoints are used."
         if file.get("without_a_negative"):
             yield f"The genome has no room for {file['without_a_negative']:,} of the negatives."
         if file.get("records_cut"):

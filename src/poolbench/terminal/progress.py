@@ -7,8 +7,7 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from poolbench.config.bundles import Bundle
-
-FIXED_COST = 32  # of a training step, in kernels
+from poolbench.config.costs import FIXED_KERNELS
 
 
 class Job(NamedTuple):
@@ -28,7 +27,7 @@ class Progress:
         self._jobs = jobs
         self._left = {
             name: {
-                key: (cell.pooling, (cell.kernels or 0) + FIXED_COST)
+                key: (cell.pooling, (cell.kernels or 0) + FIXED_KERNELS)
                 for cell, key in zip(job.bundle.cells, job.bundle.keys, strict=True)
                 if key not in job.stored
             }

@@ -47,8 +47,10 @@ def run_bundle(
             if device != "cpu" and re.search("(?i)cuda|cudnn|cublas", str(error)):
                 raise
             traceback.print_exc()
+            if len(cells) > 1:  # the fault may be one seed's
+                return [run for cell in cells for run in train_a_stack([cell])]
             failure = {"status": "failed", "error": f"{error!r:.300}"}
-            return [failure | data.description] * len(cells)
+            return [failure | data.description]
         return [store.save(shelf / cell.key, cell, data, trained) for cell, trained in pairs]
 
     def train(cells: list[Cell]) -> Iterator[Run]:

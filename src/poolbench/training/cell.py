@@ -1,7 +1,8 @@
 """Trains and scores cells on one data set."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
 
@@ -28,6 +29,17 @@ def _software() -> str:
     return ", ".join(f"{m} {sys.modules[m].__version__}" for m in ("poolbench", "keras", name))
 
 
+@contextmanager
+def _memory_errors(cell: Cell) -> Iterator[None]:
+    """Each backend has an error of its own."""
+    try:
+        yield
+    except Exception as error:
+        if backend.is_out_of_memory(error):
+            raise MemoryError(f"{cell.model} with {cell.pooling} is too large") from error
+        raise
+
+
 class CellTrainer:
     """Stacks that follow one another and differ only in their seeds share one compilation."""
 
@@ -37,19 +49,17 @@ class CellTrainer:
         self._shuffles = np.intersect1d(data.shuffles, data.rows(TRAIN))
 
     def stack_size(self, cell: Cell) -> int:
-        return self._engine(cell).stack_size(cell.training.batch_size)
+        with _memory_errors(cell):
+            return self._engine(cell).stack_size(cell.training.batch_size)
 
     def __call__(self, cells: Sequence[Cell]) -> list[Trained]:
         """Trains cells of one `shape` side by side, or half at a time if memory is short."""
         try:
-            return self._train(cells)
-        except Exception as error:
-            if not backend.is_out_of_memory(error):
-                raise
+            with _memory_errors(cells[0]):
+                return self._train(cells)
+        except MemoryError:
             if len(cells) == 1:
-                raise MemoryError(
-                    f"{cells[0].model} with {cells[0].pooling} is too large"
-                ) from error
+                raise
         self._engines = {}
         return self(cells[: len(cells) // 2]) + self(cells[len(cells) // 2 :])
 

@@ -26,7 +26,7 @@ from poolbench.training.step import (
 
 LARGE = 2**16  # values; copying more costs as much as sending them to the head on their own
 ROOM = 2**17  # values of a stack, so that a step stays in the second-level cache
-MOST_CELLS = 8
+MOST_IN_A_STACK = 8
 
 
 class LookupEngine:
@@ -56,7 +56,7 @@ class LookupEngine:
         """Small models gain from company; large ones would push each other out of the cache."""
         values = batch_size * self._first.values_per_record(self._sequences.longest)
         values += sum(math.prod(variable.shape) for variable in self._head.trainable)
-        return min(max(ROOM // values, 1), MOST_CELLS)
+        return min(max(ROOM // values, 1), MOST_IN_A_STACK)
 
     def train(self, state: State, batches: Batches) -> tuple[State, np.ndarray, np.ndarray]:
         return self._relay(self._steps(state, batches), len(batches.rows))

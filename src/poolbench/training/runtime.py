@@ -1,6 +1,5 @@
 """Process-wide settings for training. They take effect only before Keras is imported."""
 
-import ctypes
 import gc
 import logging
 import os
@@ -12,6 +11,7 @@ from importlib.util import find_spec
 
 from poolbench.errors import InputError
 from poolbench.training.cards import claim, visible_cards
+from poolbench.training.memory import keep_freed_memory
 
 
 def configure(
@@ -61,20 +61,3 @@ def _hidden(modules: set[str]) -> Iterator[None]:
     finally:
         for name in absent:
             del sys.modules[name]
-
-
-def keep_freed_memory() -> None:
-    """Stop glibc from handing each step's buffers back, only to fault them in again."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, top_pad, mmap_max, arena_max = -1, -2, -4, -8
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(trim_threshold, 2**30)
-        mallopt(top_pad, 2**26)
-        mallopt(mmap_max, 0)
-        mallopt(arena_max, 1)
-
-
-def release_freed_memory() -> None:
-    """Memory that is kept fragments, and over a long job would grow to several times the need."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)

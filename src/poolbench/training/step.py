@@ -93,8 +93,7 @@ def unflatten(flat: Tensor, variables: Sequence[keras.Variable]) -> list[Tensor]
 
 
 def parameters_of(model: keras.Model) -> Parameters:
-    weights = np.concatenate([v.numpy().ravel() for v in model.trainable_variables])
-    return Parameters(weights, [v.numpy() for v in model.non_trainable_variables])
+    return Pure(model, model.trainable_variables, model.non_trainable_variables).parameters()
 
 
 def set_parameters(model: keras.Model, parameters: Parameters) -> None:
@@ -142,6 +141,10 @@ class Pure(NamedTuple):
         penalties = [v.regularizer(weight) for v, weight in pairs if v.regularizer]
         loss = ops.sum(self.criterion(logits, labels) * shares)
         return sum(map(ops.sum, added + penalties), loss), (logits, extras)
+
+    def parameters(self) -> Parameters:
+        weights = np.concatenate([variable.numpy().ravel() for variable in self.trainable])
+        return Parameters(weights, [variable.numpy() for variable in self.extras])
 
     @property
     def has_constraints(self) -> bool:

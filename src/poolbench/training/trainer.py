@@ -15,8 +15,8 @@ from poolbench.data.sequences import Sequences, outlier_length
 from poolbench.training.dense import DenseEngine
 from poolbench.training.first_layer import can_look_up
 from poolbench.training.lookup import LookupEngine
+from poolbench.training.memory import release_freed_memory
 from poolbench.training.optimisers import step_sizes
-from poolbench.training.runtime import release_freed_memory
 from poolbench.training.step import (
     Batches,
     Engine,

@@ -10,8 +10,8 @@ from typing import Any
 import requests
 
 from poolbench.config.collections import ENCODE_NAME
-from poolbench.data.download import BadReply, download, get_text
 from poolbench.data.genome import chromosomes
+from poolbench.downloads.download import BadReply, download, get_text
 from poolbench.errors import InputError
 
 _OTHER_CHOICE = {

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import requests
 
-from poolbench.data.download import BadReply, download, get_json
+from poolbench.downloads.download import BadReply, download, get_json
 from poolbench.errors import InputError
 
 MOST_RECORDS = 1_000_000  # BOLD stops there without a word

@@ -22,7 +22,7 @@ from poolbench.genotypes.gather import relatives
 from poolbench.training import runtime
 
 if TYPE_CHECKING:
-    from poolbench.training.patterns import PatternEngine
+    from poolbench.screening.patterns import PatternEngine
 
 STACK = 8  # networks side by side; always this many, so that none depends on its company
 Scores = dict[str, float]
@@ -45,7 +45,7 @@ def screen(
     def engine() -> "PatternEngine":
         runtime.configure(threads=1)
         from poolbench.models.promoter_cnn import promoter_cnn
-        from poolbench.training.patterns import PatternEngine
+        from poolbench.screening.patterns import PatternEngine
 
         return PatternEngine(promoter_cnn(len(cohort.classes), training.seed))
 

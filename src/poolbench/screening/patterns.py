@@ -15,8 +15,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from poolbench.genotypes.calls import MISSING
 from poolbench.pooling.base import Tensor
+from poolbench.screening.pattern_sums import PATTERNS, UNITS, descend, pattern_sums, tally
 from poolbench.training import backend
-from poolbench.training.pattern_sums import PATTERNS, UNITS, descend, pattern_sums, tally
 from poolbench.training.simd import aligned_stack
 from poolbench.training.step import Batches, Function, Parameters, Pure, flatten, stack, unflatten
 
@@ -46,7 +46,7 @@ class PatternEngine:
         patterns = sliding_window_view(calls, 4, axis=2) @ np.array([64, 16, 4, 1], np.uint8)
         kernel = self._wide.kernel.numpy().reshape(patterns.shape[2], -1, self._wide.units)
         kernel = np.pad(kernel, [(0, 0), (0, 0), (0, UNITS - self._wide.units)])
-        front, head = stack([(_start(self._front), _start(self._head))] * len(calls))
+        front, head = stack([(self._front.parameters(), self._head.parameters())] * len(calls))
         weights = aligned_stack([kernel] * len(calls))
 
         for batches in epochs:
@@ -115,11 +115,6 @@ def _normalised(norm: keras.layers.BatchNormalization, x: Tensor, counts: Tensor
 def _variables(layers: list[keras.Layer]) -> tuple[list[keras.Variable], list[keras.Variable]]:
     trainable = [variable for layer in layers for variable in layer.trainable_variables]
     return trainable, [variable for layer in layers for variable in layer.non_trainable_variables]
-
-
-def _start(part: Pure) -> Parameters:
-    weights = np.concatenate([variable.numpy().ravel() for variable in part.trainable])
-    return Parameters(weights, [variable.numpy() for variable in part.extras])
 
 
 def _run(part: Pure, own: tuple[Parameters, Tensor], training: bool) -> Tensor:

@@ -1,0 +1,1 @@
+"""Fetches public data: from BOLD, and ENCODE's ChIP-seq sets."""

@@ -1,0 +1,1 @@
+"""Scores each promoter of a cohort by training a small network on it."""
