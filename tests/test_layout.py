@@ -17,6 +17,8 @@ def test_imports_run_one_way():
             if isinstance(node, ast.ImportFrom) and node.module.startswith("poolbench"):
                 parts = {f"{node.module}.{alias.name}".split(".")[1] for alias in node.names}
                 needs[own] |= parts - {own}
-    order = list(TopologicalSorter(needs).static_order())  # raises on a cycle
+    TopologicalSorter(needs).prepare()  # raises on a cycle
     stages = ["config", "data", "analysis", "training", "motifs", "figures", "report"]
-    assert [part for part in order if part in stages] == stages
+    for number, stage in enumerate(stages[1:], start=1):
+        assert needs[stage] & set(stages[:number])
+        assert not needs[stage] & set(stages[number:])
