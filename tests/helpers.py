@@ -106,6 +106,9 @@ def bold_text(records):
     return "processid\tbin_uri\tspecies\tnuc\tmarker_code\n" + "".join(rows)
 
 
+TABLES_ONLY = "--until", "collect"
+
+
 class Project:
     """A folder from `poolbench init`, run with the real Snakemake."""
 
@@ -154,7 +157,7 @@ class Project:
     def run_and_list_trained(self, **options):
         """The rows of runs.tsv that this run trained. It must leave all older models untouched."""
         before = self.written("models/**/model.keras")
-        self.run(**options)
+        self.run(*TABLES_ONLY, **options)
         after, runs = self.written("models/**/model.keras"), self.runs()
         assert before.items() <= after.items()
         trained = runs[~runs["model_path"].isin(before)]

@@ -1,6 +1,8 @@
 """A small project that has run once, and copies of it for tests to change."""
 
 import copy
+import fcntl
+import os
 import shutil
 
 import pytest
@@ -44,8 +46,16 @@ def new_project(folder):
 
 @pytest.fixture(scope="session")
 def first_run(tmp_path_factory):
-    project = new_project(tmp_path_factory.mktemp("first"))
-    return project, project.run()
+    """The project and what its run printed. Pytest's workers share them."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "first"
+    with folder.with_suffix(".log").open("a+") as log:
+        fcntl.flock(log, fcntl.LOCK_EX)
+        if not folder.exists():
+            folder.mkdir()
+            log.write(new_project(folder).run())
+        log.seek(0)
+        return Project(folder, None), log.read()
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import Project, make_cell
+from helpers import TABLES_ONLY, Project, make_cell
 from pydantic import TypeAdapter
 
 from poolbench.config.cohorts import Genotypes, PromoterTraining
@@ -31,8 +31,10 @@ def test_max_pooling_reaches_zengs_published_auc(real_data, tmp_path):
     }
     experiment = {"name": "study", "datasets": list(datasets), "pooling": "max", "kernels": 128}
     experiment["motifs"] = False
-    project = Project(tmp_path, {"datasets": datasets, "experiments": [experiment]})
-    project.run()
+    project = Project(
+        tmp_path, {"datasets": datasets, "experiments": [experiment], "bundle_size": 3}
+    )
+    project.run(*TABLES_ONLY)
     published = pd.read_csv(real_data / "chipseq/published_auc/zeng2016_9_models.csv")
     published = published.set_index("data_set")["1layer_128motif"]
     ours = project.runs().groupby("dataset")["auc"].mean()
@@ -53,7 +55,7 @@ def test_a_folder_of_deepbind_sets_gives_each_factors_motif(real_data, tmp_path)
     experiment = {"name": "study", "datasets": "factors", "pooling": "expectation", "kernels": 16}
     experiment |= {"recipe": "tuned", "seeds": [1], "published": table | {"column": "DeepBind*"}}
     project = Project(tmp_path, {"datasets": datasets, "experiments": [experiment]})
-    project.run()
+    project.run("--until", "collect", "motifs")
     runs = project.runs()
     assert len(runs) == 3
     assert (runs["auc"] > runs["published_auc"] - 0.02).all()
@@ -98,7 +100,7 @@ def test_an_export_of_specimens_alone_is_said_to_have_no_sequences(real_data):
 def test_capsules_classify_myc(real_data):
     (train,) = (real_data / "chipseq/deepbind").glob("MYC_*_AC.seq.gz")
     source = TrainAndTestFiles(format="deepbind", train=train, test=str(train).replace("_AC", "_B"))
-    cell = make_cell("capsule", kernels=None, kernel_length=None)
+    cell = make_cell("capsule", kernels=None, kernel_length=None, training={"epochs": 4})
     (trained,) = CellTrainer(prepare(source).dataset, "cpu")([cell])
     assert trained.result["test"]["auc"] >= 0.85
 

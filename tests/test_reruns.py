@@ -5,7 +5,7 @@ import shutil
 from itertools import product
 
 import pandas as pd
-from helpers import zeng_text
+from helpers import TABLES_ONLY, zeng_text
 from small_study import DATASETS
 
 
@@ -82,10 +82,10 @@ def test_cells_that_leave_the_config_leave_the_tables(project, experiment, no_te
         return table[list(columns)].to_numpy().tolist()
 
     experiment["pooling"].append({"name": "expectation", "label": "again"})
-    project.run(env=no_tensorflow)
+    project.run(*TABLES_ONLY, env=no_tensorflow)
     assert len(project.runs()) == 8
     experiment["pooling"].pop(0)
-    project.run(env=no_tensorflow)
+    project.run(*TABLES_ONLY, env=no_tensorflow)
     assert listed("summary.tsv", "dataset", "pooling") == [[name, "again"] for name in DATASETS]
     experiment.update(datasets=["007"], seeds=[2])
     project.run(env=no_tensorflow)

@@ -106,8 +106,7 @@ def test_a_record_shorter_than_the_kernel_stops_all_training(tmp_path):
     assert project.audit("ap1 (HeLa)")["below_min_length"] == 1
 
 
-def test_predict_gives_the_tables_metrics(first_run):
-    project, _ = first_run
+def test_predict_gives_the_tables_metrics(project):
     run = project.runs().iloc[0]
     project.command("predict", run["model_path"], "my data/test.data", "-o", "scores.tsv")
     scores = pd.read_csv(project.folder / "scores.tsv", sep="\t")
