@@ -1,6 +1,6 @@
 """Time whole commands beside their peers, and print the table of docs/performance.md.
 
-Needs Linux and the benchmark extra. All of it takes about an hour on two cores.
+Needs Linux and the benchmark extra. All of it takes about 80 minutes on two cores.
 """
 
 import argparse
@@ -73,8 +73,10 @@ def race(studies, data="encoded.npz", untimed=None):
         ours = timed("snakemake", RUNS, cwd=folder)
         texts = [cell.model_dump_json() for cell in listed[work]]
         theirs, scores = peer("train", folder, **best, data=path, cells=texts, trial=False)
-        accuracy = read_table(folder / RUNS)["accuracy"].mean()
-        row(work, ours, theirs, f"{best}; accuracy {accuracy:.3f} and {np.mean(scores):.3f}")
+        accuracy, seconds = np.mean(scores, axis=0)
+        own_accuracy, own_seconds = read_table(folder / RUNS)[["accuracy", "train_seconds"]].mean()
+        alike = f"accuracy {own_accuracy:.3f} and {accuracy:.3f}"
+        row(work, ours, theirs, f"epochs alone {seconds / own_seconds:.1f}x; {alike}; {best}")
 
 
 def grid(scratch, chipseq):
@@ -83,12 +85,12 @@ def grid(scratch, chipseq):
 
 def long_grid(scratch, _):
     data = {"format": "simulated", "motifs": "long", "length": 1000, "records": 6000, "seed": 9}
-    race({"Grid, 1,000 bp": study(scratch, {"data": data}, 8, **GRID)})
+    race({"Grid, 1,000 bp": study(scratch, {"data": data}, 5, **GRID)})
 
 
 def other_methods(scratch, chipseq):
     seeds, names = [*range(CORES)], [name for name in methods() if name not in GRID["pooling"]]
-    race({name: study(scratch, {"data": chipseq}, 8, pooling=name, seeds=seeds) for name in names})
+    race({name: study(scratch, {"data": chipseq}, 5, pooling=name, seeds=seeds) for name in names})
 
 
 def barcodes(scratch, _):
@@ -100,7 +102,7 @@ def barcodes(scratch, _):
         "balance": "smote",
         "seeds": [*range(CORES)],
     }
-    race({"barcode_cnn": study(scratch, {"data": data}, 15, **settings)}, "balanced/smote.npz")
+    race({"barcode_cnn": study(scratch, {"data": data}, 10, **settings)}, "balanced/smote.npz")
 
 
 def als_net(scratch, _):
@@ -165,9 +167,7 @@ def cores(scratch, chipseq):
         ("six data sets", many, GRID | {"kernels": [16]}),
     ):
         times = [
-            timed(
-                "snakemake", RUNS, "--cores", n, cwd=study(scratch, data, 12, **settings), cores=n
-            )
+            timed("snakemake", RUNS, "--cores", n, cwd=study(scratch, data, 8, **settings), cores=n)
             for n in (2, 1)
         ]
         row(f"2 cores against 1, {work}", *times)

@@ -183,9 +183,9 @@ def test_all_that_decides_a_model_changes_its_key():
 @pytest.mark.parametrize(
     "datasets, size, sizes",
     [
-        (690, None, [60, 60]),
-        (3, None, [20] * 4 + [40]),
-        (1, None, [6, 7, 7] * 6),
+        (690, None, [80, 40]),
+        (3, None, [40] + [20] * 4),
+        (1, None, [20] + [10] * 4 + [6, 7, 7] * 2 + [5] * 4),
         (1, 1, [1] * 120),
     ],
 )

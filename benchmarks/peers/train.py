@@ -28,14 +28,14 @@ def splits(path):
     return len(data.classes), *(arrays(data.rows(split)) for split in (TRAIN, VALIDATION, TEST))
 
 
-def seconds(train, records):
+def seconds(train, records, validation=None, epochs=1):
     start = time.perf_counter()
-    train(records, None, 1)
+    train(records, validation, epochs)
     return time.perf_counter() - start
 
 
 def run(task, text):
-    """The test accuracy; or in a trial, the seconds for a few batches once all is compiled."""
+    """The test accuracy and the seconds of training; or in a trial, those of a few batches."""
     cell, (classes, records, validation, test) = (
         Cell.model_validate_json(text),
         splits(task["data"]),
@@ -49,8 +49,8 @@ def run(task, text):
         one = [part[:size] for part in few]  # to take off what a call costs
         *_, long, short = (seconds(train, part) for part in (few, one, few, one))
         return long - short
-    train(records, validation, cell.training.epochs)
-    return score(test[1], predict(test[0]), ["accuracy"])["accuracy"]
+    took = seconds(train, records, validation, cell.training.epochs)
+    return score(test[1], predict(test[0]), ["accuracy"])["accuracy"], took
 
 
 if __name__ == "__main__":

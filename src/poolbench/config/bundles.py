@@ -3,7 +3,6 @@
 import math
 from functools import cached_property
 from itertools import groupby, pairwise
-from typing import TypeVar
 
 from pydantic import BaseModel
 
@@ -15,7 +14,7 @@ MOST_IN_A_BUNDLE = 100
 MOST_SECONDS = 2.5e-5  # per base and epoch: an hour for 20 epochs of ENCODE's mean set
 FEWEST_JOBS, ENOUGH_JOBS = 4, 16  # of an experiment
 
-T = TypeVar("T")
+Labelled = list[tuple[str, Cell]]
 
 
 class Bundle(BaseModel):
@@ -40,7 +39,7 @@ def bundles(
 
     A plug-in has its own, so that it can take no other method down with it.
     """
-    by_owner: dict[str, list[tuple[str, Cell]]] = {}
+    by_owner: dict[str, Labelled] = {}
     for label, cell in cells(experiment, backend):
         by_owner.setdefault(f"{cell.pooling}-" if cell.plugin else "", []).append((label, cell))
     named = {}
@@ -55,18 +54,27 @@ def bundles(
     return named
 
 
-def _in_parts(own: list[tuple[str, Cell]], datasets: int) -> list[list[tuple[str, Cell]]]:
-    """Seeds stay together if that leaves enough jobs: they share a compilation, or a GPU."""
+def _in_parts(own: Labelled, datasets: int) -> list[Labelled]:
+    """Of about equal work. Seeds stay together where they can, to share a compilation."""
     wanted = min(max(len(own) * datasets / 5, FEWEST_JOBS), ENOUGH_JOBS) / datasets
-    work = sum(seconds_per_base(cell) for _, cell in own)
-    needed = max(len(own) / MOST_IN_A_BUNDLE, work / MOST_SECONDS)
-    shapes = [list(group) for _, group in groupby(own, lambda pair: pair[1].shape)]
-    if (pieces := max(round(wanted / len(shapes)), math.ceil(needed / len(shapes)))) > 1:
-        return [part for shape in shapes for part in _evenly(shape, pieces)]
-    jobs = max(round(wanted), math.ceil(needed))
-    return [[pair for shape in part for pair in shape] for part in _evenly(shapes, jobs)]
+    needed = max(len(own) / MOST_IN_A_BUNDLE, _work(own) / MOST_SECONDS)
+    share = _work(own) / max(round(wanted), math.ceil(needed))
+    parts: list[Labelled] = []
+    for _, group in groupby(own, lambda pair: pair[1].shape):
+        shape = list(group)
+        pieces = max(round(_work(shape) / share), math.ceil(len(shape) / MOST_IN_A_BUNDLE))
+        joins = parts and pieces == 1 and len(parts[-1] + shape) <= MOST_IN_A_BUNDLE
+        if joins and _work(parts[-1]) + _work(shape) / 2 < share:
+            parts[-1] += shape
+        else:
+            parts += _evenly(shape, pieces)
+    return parts
 
 
-def _evenly(items: list[T], parts: int) -> list[list[T]]:
+def _work(cells: Labelled) -> float:
+    return sum(seconds_per_base(cell) for _, cell in cells)
+
+
+def _evenly(items: Labelled, parts: int) -> list[Labelled]:
     ends = [len(items) * number // parts for number in range(parts + 1)]
     return [items[start:end] for start, end in pairwise(ends) if start < end]

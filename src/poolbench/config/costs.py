@@ -6,7 +6,7 @@ from poolbench.config.cells import Cell
 from poolbench.config.cohorts import WINDOW, Screening
 from poolbench.config.source import Source
 
-START_SECONDS, COMPILE_SECONDS = 8, 2
+START_SECONDS, COMPILE_SECONDS = 6, 1
 USUAL_EPOCHS = 20  # where training stops early
 FIXED_KERNELS = 32  # what a step costs whatever its size, in kernels
 SCREENING_MEGABYTES = 3000
@@ -17,9 +17,12 @@ USUAL_BASES = 7_000_000  # the mean of ENCODE's sets
 
 def seconds_per_base(cell: Cell) -> float:
     """In one epoch."""
-    if cell.model != "motif_cnn":
-        return 1.5e-6
-    per_kernel = 1.5e-9 if cell.pooling in FUSED and not cell.options["window"] else 1e-8
+    if cell.model == "als_net":
+        return 3e-6
+    if cell.model == "barcode_cnn":  # the hidden layer has weights for every value that is pooled
+        return 2e-6 / (cell.options["window"] or 4) * (2 if cell.pooling == "max_average" else 1)
+    per_kernel = 2.5e-9 if cell.pooling in FUSED and not cell.options["window"] else 1e-8
+    per_kernel /= 2 if cell.pooling == "max" else 1
     return per_kernel * ((cell.kernels or 0) + FIXED_KERNELS) * (2 if cell.strands == "both" else 1)
 
 
