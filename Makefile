@@ -17,6 +17,7 @@ lint: .venv/installed-dev
 	$(BIN)/snakemake --lint
 	$(BIN)/mypy
 
+# ZENG names a folder with one of Zeng's sets; without it, a simulated one stands in.
 benchmark: .venv/installed-benchmark
 	$(BIN)/python benchmarks/speed.py $(if $(ZENG),--zeng $(ZENG))
 	$(BIN)/python benchmarks/layers.py
