@@ -56,12 +56,11 @@ def _fill_gaps(
 ) -> np.ndarray:
     """Moves groups so that each class reaches training, then test, then validation if it can."""
     order = [s for s in (TRAIN, TEST, VALIDATION) if s < len(fractions) and fractions[s] > 0]
-    count, sizes = labels.max() + 1, np.bincount(group)
-    keys = np.sort(group * count + labels)
-    pairs = np.column_stack(np.divmod(keys[np.diff(keys, prepend=-1) > 0], count))  # group, class
-    groups_in = np.zeros((count, len(fractions)), int)  # per class and split
-    np.add.at(groups_in, (pairs[:, 1], places[pairs[:, 0]]), 1)
-    of_class = pd.Series(pairs[:, 1]).groupby(pairs[:, 1]).indices
+    members = pd.DataFrame({"group": group, "label": labels}).drop_duplicates().sort_values("group")
+    groups_in = np.zeros((labels.max() + 1, len(fractions)), int)  # per class and split
+    np.add.at(groups_in, (members["label"], places[members["group"]]), 1)
+    pairs, sizes = members.to_numpy(), np.bincount(group)
+    of_class = members.groupby("label").indices
     for rank, target in enumerate(order):
         for label in [c for c in of_class if not groups_in[c, target]]:
             # Training takes the class's largest group; the others take its smallest.

@@ -36,7 +36,6 @@ class Progress:
         self._worked: dict[str, float] = defaultdict(float)
         self._seconds: dict[str, float] = defaultdict(float)
         self._overheads: dict[str, list[float]] = {}  # of each job's stacks; the first starts it
-        self._trained = 0
         self._screened: dict[str, set[int]] = defaultdict(set)
         self._screening = ""
         self.total = sum(len(job.bundle.cells) for job in jobs.values())
@@ -52,7 +51,6 @@ class Progress:
         if not reused:
             self._worked[method] += work * (_size(self._jobs[job].data) or 1)
             self._seconds[method] += training
-            self._trained += 1
             overheads = self._overheads.setdefault(job, [])
             # A stack's first cell reports the time of all, and the others then take theirs back.
             earlier = overheads.pop() if overheads and seconds < training else 0
@@ -80,7 +78,8 @@ class Progress:
         starts = [overheads[0] for overheads in self._overheads.values()]
         idle = sum(map(sum, self._overheads.values()))
         usual_pace, per_job = fmean(paces.values()), median(starts)
-        per_cell, seconds = (idle - sum(starts)) / max(self._trained - len(starts), 1), []
+        later_cells = self.done - self.reused - len(starts)
+        per_cell, seconds = (idle - sum(starts)) / max(later_cells, 1), []
         for name, (data, _, _) in self._jobs.items():
             if cells := self._left[name]:
                 pace = sum(work * paces.get(method, usual_pace) for method, work in cells.values())

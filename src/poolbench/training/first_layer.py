@@ -35,9 +35,11 @@ def can_look_up(model: keras.Model, blends: bool = False) -> bool:
 def _fusable(pooling: Pooling, activation: keras.Layer) -> tuple[Summary, int] | None:
     """What the scan can take of the map, and over how many positions at a time."""
     first, summary, size = pooling.starts_with, pooling.sufficient, pooling.window or MOST_LENGTH
-    if first and not (first.size and pooling.window):
+    if first and first.size and pooling.window:
+        return None
+    if first:
         summary, size = Summary(first.kind), first.size or size
-    elif first or not summary or _slots(summary) >= min(size, MOST_RANKS):
+    elif not summary or _slots(summary) >= min(size, MOST_RANKS):
         return None
     # A maximum can be taken before any activation, but a mean is fused only with a rectifier.
     fits = summary.kind == "max" or isinstance(activation, keras.layers.ReLU)

@@ -10,6 +10,8 @@ filters). A slot with no position to take gives 0, and takes no gradient.
 
 For SMOTE's blends, `bases` has a last axis of four shares instead, and a score is a plain sum of
 products. Numba compiles just the branch that suits the number of axes.
+
+The tables and the scans share this file because Numba's cache watches no other.
 """
 
 from typing import Any, NamedTuple
@@ -108,10 +110,10 @@ def _fold(weights: np.ndarray, first: int, table: np.ndarray, starts: np.ndarray
     bias = load(weights, (len(weights) - 1) * weights.shape[1] + first, LANES)
     if starts.ndim == 3:
         store(table, 0, bias)
-        for i in range(12 * table.size // (ROWS * LANES)):
+        for i in range(12 * _groups(weights)):
             store(table, (i + 1) * LANES, _column(weights, i // 4, i % 4, first))
         return
-    for group in range(table.size // (ROWS * LANES)):
+    for group in range(_groups(weights)):
         start = bias if group == 0 else splat(0.0, LANES)
         for a in range(5):
             one = start + _column(weights, 3 * group, a, first)

@@ -28,9 +28,7 @@ from poolbench.training.step import (
 
 PREDICTION_POSITIONS = 2**17  # a batch that hides the cost of a call, and needs little memory
 SNAPSHOTS = 8  # of the weights in an epoch, where they are averaged
-MOST_LOGITS = (
-    2**24
-)  # kept for a cell's training curve; past that, it shows the epoch's last batches
+MOST_LOGITS = 2**24  # for a cell's training curve; past that, it shows the epoch's last batches
 
 
 @dataclass
